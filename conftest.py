@@ -12,7 +12,7 @@ import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile, find_metadata_tags
 
 # Set before NumPy loads, and inherited by the kernels.
-os.environ.update(COURSEKIT_OFFLINE="1", TQDM_DISABLE="1")
+os.environ.update(COURSEKIT_OFFLINE="1", COURSEKIT_STRICT="1", TQDM_DISABLE="1")
 for library in "OMP", "OPENBLAS", "MKL":
     os.environ[f"{library}_NUM_THREADS"] = "1"
 os.environ["VECLIB_MAXIMUM_THREADS"] = "1"

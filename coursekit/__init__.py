@@ -1,50 +1,9 @@
 """Model validation and resampling: `import coursekit as ck`.
 
-Names are imported when first used, so the import itself is instant.
+The public names are listed in `__init__.pyi`, where editors and type checkers read them too. Each
+is imported when first used, so the import itself is instant.
 """
 
-from importlib import import_module
+import lazy_loader
 
-_MODULES = ("datasets", "diagnostics", "metrics", "simulate")
-
-_NAMES = {
-    "errors": ["InputError", "StatisticalWarning"],
-    "tables": ["read_table"],
-    "splitters": [
-        "split_data",
-        "KFold",
-        "StratifiedKFold",
-        "GroupKFold",
-        "TimeSeriesSplit",
-        "LeaveOneOut",
-        "LeavePOut",
-        "LeaveOneGroupOut",
-        "Bootstrap",
-    ],
-    "metrics": ["Metric", "cost", "confusion_matrix", "roc_curve", "precision_recall_curve"],
-    "models": ["OLS", "Logit", "Estimator", "Custom"],
-    "diagnostics": ["diagnose", "calibration"],
-    "crossval": ["cross_validate"],
-    "intervals": ["bootstrap"],
-    "selection": ["compare", "validation_curve", "learning_curve"],
-    "tuning": ["Tuned", "TunedCutoff"],
-    "error_estimates": ["bootstrap_error"],
-    "prediction": ["prediction_uncertainty"],
-    "plots.splits": ["plot_splits"],
-}
-_HOME = {name: module for module, names in _NAMES.items() for name in names}
-
-__all__ = [*_MODULES, *_HOME]
-
-
-def __getattr__(name: str) -> object:
-    if name in _MODULES:
-        return import_module(f"coursekit.{name}")
-    if name in _HOME:
-        globals()[name] = getattr(import_module(f"coursekit.{_HOME[name]}"), name)
-        return globals()[name]
-    raise AttributeError(f"module 'coursekit' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

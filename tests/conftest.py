@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
-R_PACKAGES = ("boot", "car", "lmtest", "nortest", "jsonlite", "pROC")
+R_PACKAGES = (
+    *("boot", "brglm2", "car", "clubSandwich", "coin", "glmnet", "jsonlite", "lmtest"),
+    *("MASS", "nnet", "nortest", "pROC", "rms", "sandwich", "survival"),
+)
 QUIET_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",

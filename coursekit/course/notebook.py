@@ -1,10 +1,11 @@
-"""What the chapters use to present themselves: the style, sliders and a banner."""
+"""What the chapters use to present themselves: the style, claims, sliders and a banner."""
 
 import inspect
 import os
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from html import escape
 from importlib.resources import files
 
@@ -36,6 +37,26 @@ def use_style() -> None:
     pd.set_option("display.float_format", number, "display.max_rows", 30)
     # The usual form starts with the path of a temporary file, which tells a reader nothing.
     warnings.formatwarning = lambda message, category, *_, **__: f"{category.__name__}: {message}\n"
+
+
+@contextmanager
+def claim(statement: str) -> Iterator[None]:
+    """Check, by the assertions in the `with` block, what the text has just said.
+
+    A reader who changes a setting may make it untrue. They get one sentence, and the run goes on.
+    With `COURSEKIT_STRICT=1`, as in the tests and the build, it is an error.
+    """
+    try:
+        yield
+    except Exception as error:
+        sentence = f"With these settings, the text's claim that {statement} does not hold."
+        if os.environ.get("COURSEKIT_STRICT") == "1":
+            raise AssertionError(sentence) from error
+        if isinstance(error, NameError):
+            sentence = "Run the cells above this one first."
+        elif not isinstance(error, AssertionError):
+            sentence = f"With these settings, the text's claim that {statement} cannot be checked."
+        print(sentence)
 
 
 def play(draw: Callable[..., object], /, **sliders: Positions) -> None:

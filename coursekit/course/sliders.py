@@ -1,7 +1,6 @@
 """The widget behind `notebook.play`."""
 
 import base64
-import gc
 from collections.abc import Callable, Mapping
 from html import escape
 from numbers import Integral
@@ -28,7 +27,6 @@ class Player(widgets.VBox):
         self.text = widgets.HTML()
         super().__init__([*self.sliders.values(), self.picture, self.text])
         self.redraw()
-        gc.freeze()  # or else a sweep of all the libraries' objects stalls a frame now and then
         for each in self.sliders.values():
             each.observe(self.redraw, names="value")
 

@@ -66,7 +66,7 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch, capsys):
     def build(_):
         raise ModuleNotFoundError(name="sphinx")
 
-    monkeypatch.setattr(cli, "build", build)
+    monkeypatch.setattr(cli.book, "build", build)
     assert cli.main(["build"]) == 1
     assert 'pip install -e ".[instructor]"' in capsys.readouterr().err
 

@@ -47,6 +47,27 @@ def test_an_error_on_moving_a_slider_is_shown_until_it_moves_back(displayed):
     assert "&lt;b&gt; 0.5" in player.text.value
 
 
+@pytest.mark.parametrize(
+    "check, sentence",
+    [
+        ("assert 1 < 2", ""),
+        ("assert 2 < 1", "With these settings, the text's claim that it is so does not hold.\n"),
+        ("{}[5]", "With these settings, the text's claim that it is so cannot be checked.\n"),
+        ("not_yet_run", "Run the cells above this one first.\n"),
+    ],
+)
+def test_a_student_gets_a_sentence_for_a_failed_claim(monkeypatch, capsys, check, sentence):
+    monkeypatch.delenv("COURSEKIT_STRICT")
+    with notebook.claim("it is so"):
+        exec(check)
+    assert capsys.readouterr().out == sentence
+
+
+def test_a_failed_claim_fails_the_tests():
+    with pytest.raises(AssertionError, match="it is so"), notebook.claim("it is so"):
+        assert 2 < 1
+
+
 def test_a_banner_stays_text(displayed):
     notebook.banner("<i>*$5*")
     assert "&lt;i&gt;*$5*" in displayed[0]["text/html"]

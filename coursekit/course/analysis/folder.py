@@ -6,8 +6,9 @@
 import json
 from pathlib import Path
 
+from coursekit.course.files import write_whole
 from coursekit.course.workspace.edits import written
-from coursekit.course.workspace.manifest import digest, write_whole
+from coursekit.course.workspace.manifest import digest
 from coursekit.course.workspace.update import places
 from coursekit.errors import InputError
 

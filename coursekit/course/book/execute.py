@@ -18,7 +18,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import coursekit
 from coursekit.course.book.source import read, tags
-from coursekit.course.workspace.manifest import write_whole
+from coursekit.course.files import write_whole
 from coursekit.errors import InputError
 
 CACHE = ".coursekit_cache"
@@ -156,7 +156,9 @@ def _run(path: Path, notebook: NotebookNode, real_fraud: bool) -> list[list[Note
 def _environment() -> dict[str, str]:
     """Still pictures, no progress bars, and nothing that varies from run to run."""
     one_thread = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-    switches = dict.fromkeys(("COURSEKIT_STATIC", "TQDM_DISABLE", *one_thread), "1")
+    switches = dict.fromkeys(
+        ("COURSEKIT_STATIC", "COURSEKIT_STRICT", "TQDM_DISABLE", *one_thread), "1"
+    )
     switches |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
     if data := os.environ.get("COURSEKIT_DATA"):  # The kernel starts in another folder.
         switches["COURSEKIT_DATA"] = str(Path(data).expanduser().resolve())

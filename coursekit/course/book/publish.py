@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from coursekit.course.workspace.manifest import digest, write_whole
+from coursekit.course.files import write_whole
+from coursekit.course.workspace.manifest import digest
 from coursekit.errors import InputError, listing
 
 RECORD = ".coursekit-build.json"

@@ -6,9 +6,9 @@ and `.coursekit/originals/` holds the contents under those hashes.
 
 import hashlib
 import json
-import os
 from pathlib import Path
 
+from coursekit.course.files import write_whole
 from coursekit.errors import InputError
 
 HIDDEN = Path(".coursekit")
@@ -53,14 +53,3 @@ class Manifest:
 def digest(content: bytes) -> str:
     """A hash that a change of line endings, as Git makes on Windows, leaves alone."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Leave either the old file or the new one, even if the disk fills up half-way."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from coursekit.course.files import write_whole
 from coursekit.course.workspace.edits import matches
-from coursekit.course.workspace.manifest import Manifest, write_whole
+from coursekit.course.workspace.manifest import Manifest
 from coursekit.errors import InputError
 
 STUDENT_FOLDERS = ("chapters", "exercises")
