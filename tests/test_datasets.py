@@ -12,13 +12,14 @@ from coursekit import datasets
 from coursekit.errors import InputError
 
 SHIPPED = [name for name in datasets.names() if name != "fraud"]
+GAPS = {"gbsg": 63, "pbc": 143, "penguins": 11, "rotterdam": 17}  # incomplete rows
 MADE_UP = b'"","index","status"\r\n"1",40.5," good"\r\n"2",3.25,"fraud"\r\n'
 
 
 @pytest.mark.parametrize("name", SHIPPED)
-def test_each_set_is_complete_and_described(name):
+def test_each_set_is_described_and_has_only_its_known_gaps(name):
     data, text = datasets.load(name), datasets.describe(name)
-    assert not data.isna().any(axis=None)
+    assert data.isna().any(axis=1).sum() == GAPS.get(name, 0)
     assert "**Source:**" in text and text.count("**Licence:**") == 1
     for column in data:
         assert column.isidentifier()
@@ -56,6 +57,17 @@ def test_labels_and_dates_keep_their_meaning():
     assert (datasets.load("breast_cancer")["diagnosis"] == "malignant").sum() == 212
     assert datasets.load("co2")["date"].dt.year.agg(["min", "max"]).tolist() == [1958, 2001]
     assert datasets.load("pbc_visits").groupby("patient")["died"].first().sum() == 140
+
+
+def test_the_two_cohorts_are_coded_alike():
+    rotterdam, gbsg = datasets.load("rotterdam"), datasets.load("gbsg")
+    assert (len(rotterdam), (rotterdam["nodes"] > 0).sum(), len(gbsg)) == (2982, 1546, 686)
+    assert set(rotterdam["size"]) == set(gbsg["size"]) == {"small", "medium", "large"}
+    for cohort in rotterdam, gbsg:
+        assert (cohort.loc[cohort["days"] > 730, "relapse_2y"] == 0).all()
+        early = cohort[cohort["days"] <= 730]
+        assert early["relapse_2y"].fillna(0).eq(early["relapse"]).all()
+        assert early["relapse_2y"].ne(0).all()
 
 
 def test_the_stand_in_is_fixed_and_sorted_by_class():
