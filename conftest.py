@@ -1,6 +1,7 @@
 """Runs every notebook of the course through nbval, as part of plain `pytest`.
 
 A cell fails if it raises or warns. A cell that is meant to is tagged `raises-exception` or `warns`.
+With `--rerun`, each cell of a chapter then runs again, and must show what it showed before.
 """
 
 import os
@@ -28,6 +29,7 @@ def _prepare():
     from coursekit.course.sliders import Player
 
     def try_the_ends(player):
+        print(player.text.value, "picture", hash(bytes(player.picture.value)))
         for slider in player.sliders.values():
             ends = getattr(slider, "options", None) or (slider.min, slider.max)
             for value in ends[0], ends[-1], slider.value:
@@ -44,6 +46,7 @@ collect_ignore = ["tests/benchmarks"]
 
 def pytest_addoption(parser):
     parser.addoption("--seed", type=int, help="run the notebooks with this in their SEED line")
+    parser.addoption("--rerun", action="store_true", help="run each cell of a chapter again")
 
 
 def pytest_configure(config):
@@ -75,12 +78,20 @@ class Notebook(IPyNbFile):
         if (seed := self.config.getoption("seed")) is not None:
             self.nb = with_seed(self.nb, seed)
         code_cells = (cell for cell in self.nb.cells if cell.cell_type == "code")
-        for number, cell in enumerate(code_cells):
-            # Outputs are not compared: what a notebook claims, it asserts.
-            options = defaultdict(bool, find_metadata_tags(cell.metadata), check=False)
-            yield Cell.from_parent(
-                self, name=f"Cell {number}", cell_num=number, cell=cell, options=options
-            )
+        items = [self.item(Cell, number, cell) for number, cell in enumerate(code_cells)]
+        yield from items
+        if self.config.getoption("rerun") and self.path.parent.name == "chapters":
+            # Last to first, so that no cell is rescued by a fresh run of those above it.
+            for first in reversed(items):
+                yield self.item(Rerun, first.cell_num, first.cell, first=first)
+
+    def item(self, kind, number, cell, **extra):
+        # Stored outputs are not compared: what a notebook claims, it asserts.
+        options = defaultdict(bool, find_metadata_tags(cell.metadata), check=False)
+        name = f"{kind.__name__} {number}"
+        return kind.from_parent(
+            self, name=name, cell_num=number, cell=cell, options=options, **extra
+        )
 
     def setup(self):
         super().setup()
@@ -97,6 +108,32 @@ class Cell(IPyNbCell):
         if WARNING.search(stderr) and "warns" not in self.cell.metadata.get("tags", []):
             self.raise_cell_error(
                 "Unexpected warning. If it is meant, tag the cell `warns`.", stderr
+            )
+
+    def shown(self):
+        """The text and the pictures that the cell showed, without warnings and progress bars."""
+        parts = []
+        for out in self.test_outputs:
+            data = out.get("data", {})
+            parts.append(out.text if out.get("name") == "stdout" else data.get("text/plain", ""))
+            if "image/png" in data:
+                parts.append(f" picture {hash(data['image/png'])}\n")
+        return "".join(parts)
+
+
+class Rerun(Cell):
+    """A cell run a second time. One that prints a timing is tagged `varies`."""
+
+    def __init__(self, *, first, **arguments):
+        super().__init__(**arguments)
+        self.first = first
+
+    def runtest(self):
+        super().runtest()
+        before, after = self.first.shown(), self.shown()
+        if before != after and "varies" not in self.cell.metadata.get("tags", []):
+            self.raise_cell_error(
+                "Run again, the cell shows something else.", f"{before}\nbecame\n{after}"
             )
 
 
