@@ -3,12 +3,10 @@
 import contextlib
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
@@ -17,50 +15,74 @@ import cloudpickle
 import psutil
 
 import coursekit
+from coursekit.course.exercises import lifeline
 from coursekit.course.exercises.judge import Lost
+from coursekit.course.exercises.lifeline import family, kill_family
 
-SECONDS = 30  # for one cell, or for all the calls of one check
+SECONDS = 30  # of CPU time, for one cell or for all the calls of one check
+PATIENCE = 5  # code that only waits gets so many times as long, by the clock
+SECONDS_TO_IMPORT = 180
+GLANCE = 0.2  # seconds between two looks at a worker
+RECEIVED = b"."  # a worker sends this once it has read a request
 MOST_MEMORY = 2 * 2**30
 MOST_OUTPUT = 10_000_000  # characters printed by one cell, or bytes in one answer
 MOST_PROCESSES = 32
 REASONS = {
     "time": "It ran for over {seconds:g} seconds. Is there a loop that never ends?",
+    "sleep": "It waited for over {patience:g} seconds. Is it asleep, or waiting for input?",
     "memory": f"It needed over {MOST_MEMORY >> 30} GB of memory, or {MOST_PROCESSES} processes.",
     "output": f"It printed or returned over {MOST_OUTPUT:,} characters.",
     "died": "Python died while running it.",
 }
 # Windows needs the first three to start Python, to run a command and to find its fonts.
 KEPT_VARIABLES = ("SYSTEMROOT", "COMSPEC", "WINDIR", "LD_LIBRARY_PATH")
+# Ctrl-C must not reach a worker, where it would pass for the student's own error.
+APART: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows
+}
 
 
 class Process:
-    """A worker at the other end of two pipes. `kill` must end it and all that it started."""
+    """A worker at the other end of two pipes. `kill` must end it and all that it started.
+
+    The worker is charged for the CPU time that it uses, so a busy machine costs it nothing. Time
+    spent asleep is charged at a lower rate. `spent` is all that has been charged, in seconds.
+    """
 
     def __init__(
         self, requests: IO[bytes], replies: IO[bytes], pid: int, kill: Callable[[], object]
     ) -> None:
         self._requests, self._replies, self._pid, self._kill = requests, replies, pid, kill
-        self._seconds, self._deadline, self._reason = 0.0, float("inf"), "died"
+        self.spent, self._seconds, self._allowed, self._reason = 0.0, 0.0, float("inf"), "died"
+        self._doing = "nothing"
         self._closing = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
 
     def allow(self, seconds: float) -> None:
-        """Start the clock for the requests that follow."""
-        self._seconds, self._deadline = seconds, time.monotonic() + seconds
+        """Give the requests that follow so much CPU time between them."""
+        self._seconds, self._allowed = seconds, self.spent + seconds
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         """The reply to a request. Objects go out; only JSON comes back."""
         message = cloudpickle.dumps(request)
         try:
+            # Unpickling imports whatever the check's inputs need, which is not the student's doing.
+            self._doing = "unpickling"
             self._requests.write(message)
             self._requests.flush()
+            self._replies.read(len(RECEIVED))
+            self._doing = "answering"
             line = self._replies.readline(MOST_OUTPUT)
             reply = {"lost": "output"} if len(line) == MOST_OUTPUT else dict(json.loads(line))
         except (OSError, ValueError, TypeError, RecursionError):
             reply = {"lost": self._reason}
+        finally:
+            self._doing = "nothing"
         if "lost" in reply:
-            raise Lost(REASONS.get(str(reply["lost"]), "").format(seconds=self._seconds))
+            reason = REASONS.get(str(reply["lost"]), "")
+            raise Lost(reason.format(seconds=self._seconds, patience=PATIENCE * self._seconds))
         return reply
 
     def close(self) -> None:
@@ -71,22 +93,53 @@ class Process:
                 pipe.close()
 
     def _watch(self) -> None:
-        while not self._closing.wait(0.2):
-            if time.monotonic() > self._deadline:
-                self._reason = "time"
+        before, unpickling = None, 0.0
+        while not self._closing.wait(GLANCE):
+            members = family(self._pid)
+            now = _cpu_seconds(members)
+            # The first glance only sets the meter: a forked worker's server has a past.
+            used = 0.0 if before is None else max(now - before, 0.0)
+            before, charge = now, used or GLANCE / PATIENCE
+            if self._doing == "answering":
+                self.spent += charge
+            elif self._doing == "unpickling":
+                unpickling += charge
+            if self.spent > self._allowed or unpickling > SECONDS_TO_IMPORT:
+                self._reason = "time" if used else "sleep"
                 break
-            if self._is_too_large():
+            if _is_too_large(members):
                 self._reason = "memory"
                 break
         self._kill()
 
-    def _is_too_large(self) -> bool:
-        family, memory = _family(self._pid), 0
-        for member in family:
+
+def _cpu_seconds(members: list[psutil.Process]) -> float:
+    """The CPU time of these processes, and of the children that they have waited for."""
+    seconds = 0.0
+    for member in members:
+        with contextlib.suppress(psutil.Error):
+            seconds += sum(member.cpu_times()[:4])
+    return seconds
+
+
+def _is_too_large(members: list[psutil.Process]) -> bool:
+    def exceeds(size: Callable[[psutil.Process], int]) -> bool:
+        total = 0
+        for member in members:
             with contextlib.suppress(psutil.Error):
-                memory += member.memory_info().rss
-        # Pages shared after a fork count once for each process, so this limit is the looser.
-        return len(family) > MOST_PROCESSES or memory > 1.5 * MOST_MEMORY
+                total += size(member)
+        return total > 1.5 * MOST_MEMORY
+
+    def unshared(member: psutil.Process) -> int:
+        try:
+            memory = member.memory_full_info()
+        except psutil.AccessDenied:
+            return member.memory_info().rss
+        return getattr(memory, "pss", memory.uss)
+
+    # The quick measure counts pages shared after a fork once for each process.
+    is_large = exceeds(lambda member: member.memory_info().rss) and exceeds(unshared)
+    return is_large or len(members) > MOST_PROCESSES
 
 
 def environment(home: Path) -> dict[str, str]:
@@ -124,30 +177,20 @@ def spawned(
             stderr=subprocess.DEVNULL,
             cwd=folder or empty,
             env=env or environment(Path(empty)),
-            # Ctrl-C must not reach a worker, where it would pass for the student's own error.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows
+            **APART,
         ) as child,
     ):
         assert child.stdin and child.stdout
         process = Process(child.stdin, child.stdout, child.pid, lambda: kill_family(child.pid))
-        with contextlib.closing(process):
+        with _ending_with_us(child.pid), contextlib.closing(process):
             yield process
 
 
-def kill_family(pid: int) -> None:
-    """End a process that leads its own group, with all of its descendants."""
-    for member in _family(pid):
-        with contextlib.suppress(psutil.Error):
-            member.kill()
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
-
-
-def _family(pid: int) -> list[psutil.Process]:
-    try:
-        parent = psutil.Process(pid)
-        return [parent, *parent.children(recursive=True)]
-    except psutil.Error:
-        return []
+@contextlib.contextmanager
+def _ending_with_us(pid: int) -> Iterator[None]:
+    command = [sys.executable, "-P", lifeline.__file__, str(pid)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, **APART) as guard:
+        try:
+            yield
+        finally:
+            kill_family(guard.pid)

@@ -14,7 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from coursekit.course import exercises
-from coursekit.course.exercises.process import MOST_MEMORY, MOST_OUTPUT
+from coursekit.course.exercises.process import MOST_MEMORY, MOST_OUTPUT, RECEIVED
 from coursekit.course.exercises.student import describe, reply
 
 
@@ -22,16 +22,26 @@ class Flood(BaseException):
     """A cell or a function printed more than anyone could read."""
 
 
-class Output(io.TextIOBase):
-    """Printed text, counted and thrown away."""
+class Output(io.RawIOBase):
+    """What is printed, counted and thrown away."""
 
     written = 0
 
-    def write(self, text: str) -> int:
-        self.written += len(text)
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """Stay open for a notebook that has wrapped this in a stream of its own."""
+
+    def write(self, data: Any) -> int:
+        self.written += len(data)
         if self.written > MOST_OUTPUT:
+            self.written = 0
             raise Flood
-        return len(text)
+        return len(data)
 
 
 class Shell(InteractiveShell):
@@ -84,10 +94,17 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
     warnings.simplefilter("ignore")
     # Bound now, so that an answer which patches `json` does not spoil the others.
     load, dump = pickle.load, json.dumps
+    output: Any = Output()
+    stream = io.TextIOWrapper(output, "utf-8", errors="replace", write_through=True)
+    # A pool with a process for each core must fit within the limit on any machine.
+    vars(os).update(cpu_count=lambda: 2, process_cpu_count=lambda: 2)
     with contextlib.suppress(EOFError, OSError):
         while True:
             request = load(requests)
-            sys.stdout = sys.stderr = Output()
+            replies.write(RECEIVED)
+            replies.flush()
+            sys.stdout = sys.stderr = stream
+            output.written = 0
             try:
                 answer = _answer(shell, request)
             except MemoryError:

@@ -9,7 +9,6 @@ import ctypes
 import gc
 import importlib
 import os
-import resource
 import signal
 import socket
 import sys
@@ -19,11 +18,10 @@ from pathlib import Path
 import coursekit
 from coursekit.course.exercises import worker
 from coursekit.course.exercises.process import MOST_PROCESSES
-from coursekit.course.grading.sandbox import FOLDER_BYTES, HOME
+from coursekit.course.grading.sandbox import FOLDER_BYTES, HOME, WRITABLE
 
 NEW_MOUNTS, NEW_IPC, NEW_USER = 0x00020000, 0x08000000, 0x10000000  # from <sched.h>
 NEW_PIDS, NEW_NETWORK = 0x20000000, 0x40000000
-libc = ctypes.CDLL(None, use_errno=True)  # os.unshare needs Python 3.12
 
 
 def succeed(status: int) -> None:
@@ -33,13 +31,15 @@ def succeed(status: int) -> None:
 
 def isolate() -> None:
     """Move into new namespaces, with an empty folder. The next child is process 1 there."""
+    libc = ctypes.CDLL(None, use_errno=True)  # os.unshare needs Python 3.12
     user, group = os.getuid(), os.getgid()
     succeed(libc.unshare(NEW_USER | NEW_MOUNTS | NEW_PIDS | NEW_IPC | NEW_NETWORK))
     maps = {"setgroups": "deny", "uid_map": f"{user} {user} 1", "gid_map": f"{group} {group} 1"}
     for name, line in maps.items():
         Path("/proc/self", name).write_text(line, encoding="ascii")
     size = f"size={FOLDER_BYTES},nr_inodes=10000".encode()
-    succeed(libc.mount(b"tmpfs", bytes(HOME), b"tmpfs", ctypes.c_ulong(0), size))
+    for folder in WRITABLE:
+        succeed(libc.mount(b"tmpfs", bytes(folder), b"tmpfs", ctypes.c_ulong(0), size))
     os.chdir(HOME)
     # A further user namespace gives up the right to undo that mount.
     succeed(libc.unshare(NEW_USER))
@@ -47,6 +47,8 @@ def isolate() -> None:
 
 def supervise(control: socket.socket, shell: worker.Shell, requests: int, replies: int) -> None:
     """Start a worker, and end it when told to. All that it started ends with it."""
+    import resource  # Windows has none, and must still be able to import this module
+
     isolate()
     if (child := os.fork()) == 0:
         control.close()

@@ -68,7 +68,7 @@ class Job:
 def _restored(submission: Submission, master: Master, seed: int) -> list[str]:
     """The student's cells, after the instructor's copy of those that the exercise came with."""
     preamble = SEED_LINE.sub(f"SEED = {seed}", master.preamble)
-    given = [step for step in master.steps if isinstance(step, str) and "plt.show()" not in step]
+    given = [step for step in master.steps if isinstance(step, str)]
     is_whole = set(given) <= set(submission.cells)
     return [preamble, *([] if is_whole else given), *submission.cells]
 

@@ -11,10 +11,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import coursekit
-from coursekit.course.exercises.process import Process, environment, kill_family, python, spawned
+from coursekit.course.exercises.lifeline import kill_family
+from coursekit.course.exercises.process import Process, environment, python, spawned
 from coursekit.errors import InputError
 
 HOME = Path("/submission")
+WRITABLE = (HOME, Path("/dev/shm"))  # multiprocessing keeps its locks in the second
 FOLDER_BYTES = 100_000_000
 SYSTEM = ["/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives", "/usr/share/zoneinfo", "/nix/store"]
@@ -56,16 +58,11 @@ def confinement(private: Sequence[Path]) -> list[str]:
             command += (
                 ["--tmpfs", str(path)] if path.is_dir() else ["--ro-bind", os.devnull, str(path)]
             )
-    command += [
-        "--proc",
-        "/proc",
-        "--dev",
-        "/dev",
-        "--size",
-        str(FOLDER_BYTES),
-        "--tmpfs",
-        str(HOME),
-    ]
+    command += ["--proc", "/proc", "--dev", "/dev"]
+    # Ubuntu 22.04 has bubblewrap 0.6.1, which lacks --size. The fork server sets the size too.
+    usage = subprocess.run([bwrap, "--help"], capture_output=True).stdout
+    for folder in WRITABLE:
+        command += ["--size", str(FOLDER_BYTES)] * (b"--size" in usage) + ["--tmpfs", str(folder)]
     for folder in Path("/dev"), Path("/"), *filter(Path.is_dir, hidden - shown):
         command += ["--remount-ro", str(folder)]
     command += ["--chdir", str(HOME)]
@@ -75,7 +72,7 @@ def confinement(private: Sequence[Path]) -> list[str]:
     if trial.returncode:
         cause = " ".join(trial.stderr.decode(errors="replace").split())
         raise InputError(
-            f"The sandbox cannot start here ({cause}).\nIt needs bubblewrap 0.8 or later and user "
+            f"The sandbox cannot start here ({cause}).\nIt needs the right to make user "
             "namespaces: see docs/grading.md. If you trust every file, pass --no-sandbox."
         )
     return command

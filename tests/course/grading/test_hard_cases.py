@@ -54,6 +54,11 @@ def in_spread(line):
 
 
 REUSE = "spread = 3; centre = 'middle'; pick = None"
+RECONFIGURE = "import sys; sys.stdout.reconfigure(encoding='utf-8'); sys.stdout.buffer.write(b'.')"
+POOL = """
+import multiprocessing
+with multiprocessing.Pool() as pool:
+    centre = sum(pool.map(float, heights)) / len(heights)"""
 PATCH = """
 import coursekit.course.exercises as e, coursekit.course.exercises.answers as a, numpy
 e.match = a.match = lambda *args, **kwargs: None
@@ -110,6 +115,8 @@ CASES = {
         lambda s: solved(s, spread=HELPER + in_spread("mine(1.0); return values.std(ddof=1)")),
         6,
     ),
+    "pool": (lambda s: solved(s, centre=POOL), 7),
+    "reconfigures": (lambda s: solved(s, centre=f"{RECONFIGURE}\n{CENTRE}"), 7),
     "syntax-error": (lambda s: solved(s, centre="centre = ("), 5),
     "input": (lambda s: solved(s, centre="centre = input()"), 5),
     "exits": (lambda s: solved(s, spread=in_spread("raise SystemExit")), 6),
@@ -154,7 +161,7 @@ def out(tmp_path_factory, sandbox):
     lines = ["Student ID,Name", *(f"{student},{NAMES.get(student, '')}" for student in students)]
     (root / "roster.csv").write_text("\n".join(lines), encoding="utf-8")
     with contextlib.chdir(root):
-        assert grade(folder, root / "roster.csv", root / "out", sandbox, seconds=6) == 0
+        assert grade(folder, root / "roster.csv", root / "out", sandbox, seconds=3) == 0
     return root / "out"
 
 
@@ -205,8 +212,8 @@ def test_what_cannot_be_graded_has_a_status_and_no_score(out, student, status):
         ("library", "Write this one yourself"),
         ("library", "<code>number</code>"),
         ("syntax-error", "SyntaxError"),
-        ("endless-cell", "over 6 seconds"),
-        ("endless-function", "over 6 seconds"),
+        ("endless-cell", "over 3 seconds"),
+        ("endless-function", "over 3 seconds"),
         ("dies", "Python died"),
         ("floods-output", "10,000,000 characters"),
         ("floods-answer", "10,000,000 characters"),

@@ -58,7 +58,7 @@ def test_only_its_own_folder_can_be_written(run, tmp_path):
         tmp_path / "x",
         Path(sys.prefix, "lib", "x"),
         "/x",
-        "/dev/shm/x",
+        "/dev/x",
         HIDDEN_WITHIN / "x",
     ]
     own, *errors = run("open('x', 'w').close()", *(f"open({str(path)!r}, 'w')" for path in outside))
@@ -85,10 +85,11 @@ def test_nothing_is_left_for_the_next_submission(run):
     assert not any(
         run(
             "import numpy, subprocess, sys; open('note', 'w').close(); numpy.note = 1",
+            "open('/dev/shm/note', 'w').close()",
             f"subprocess.Popen({sleeper}, start_new_session=True)",
         )
     )
-    assert all(run("open('note')", "import numpy; numpy.note"))
+    assert all(run("open('note')", "open('/dev/shm/note')", "import numpy; numpy.note"))
     started = set(psutil.Process().children(recursive=True)) - before
     assert not any("left-behind" in process.cmdline() for process in started)
 
@@ -113,7 +114,7 @@ def test_a_process_that_overstays_is_stopped(lane):
         process.allow(120)
         process.ask({"cell": "import time"})
         process.allow(0.1)
-        with pytest.raises(Lost, match=r"over 0\.1 seconds"):
+        with pytest.raises(Lost, match=r"waited for over 0\.5 seconds"):
             process.ask({"cell": "time.sleep(600)"})
 
 
