@@ -81,6 +81,8 @@ def load(name: str) -> pd.DataFrame:
 
 
 def _fraud() -> pd.DataFrame:
+    if os.environ.get("COURSEKIT_WITHHOLD_FRAUD"):  # as while a bundle's site is built
+        raise Unavailable("The fraud table is not included.")
     folder = os.environ.get("COURSEKIT_DATA")
     path = Path(folder).expanduser() / FRAUD_FILE if folder else None
     if path is None or not path.is_file():

@@ -35,7 +35,7 @@ def course(tmp_path, pytestconfig):
 
 
 def run_pytest(course, *options):
-    command = [sys.executable, "-m", "pytest", "-v", "--color=no", *options]
+    command = [sys.executable, "-m", "pytest", "-v", "-n0", "--color=no", *options]
     return subprocess.run(command, cwd=course, capture_output=True, text=True, errors="replace")
 
 

@@ -27,7 +27,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       # Tests that need R, Chromium, bubblewrap or the fraud table skip where it is missing.
-      - run: uv run pytest -n auto -rs
+      - run: uv run pytest -rs
 
   lint:
     runs-on: ubuntu-latest

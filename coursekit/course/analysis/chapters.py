@@ -7,7 +7,7 @@ from html import unescape
 from latex2mathml.converter import convert
 
 from coursekit.course.book.markup import code_html, text_of, to_html
-from coursekit.course.workspace.command import material
+from coursekit.course.material import material
 
 CELL = re.compile(r"(?ms)^(`{3,})\{code-cell\}[^\n]*\n(.*?)^\1$")
 OPTIONS = re.compile(r"\A(?:---\n.*?\n---\n|(?::[^\n]*\n)+)", re.DOTALL)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import shutil
+import tomllib
 import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,9 +37,10 @@ def write_installer(root: Path, settings: Settings, folder: Path) -> None:
         _write_project(root, settings, Path(scratch))
         builder = WheelBuilder(scratch)
         (wheel,) = map(Path, builder.build(directory=str(folder), versions=["standard"]))
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
     for name in "README.txt", "pyproject.toml":
         text = TEMPLATES.get_template(f"bundle/{name}.jinja").render(
-            settings=settings, wheel=wheel.name
+            settings=settings, wheel=wheel.name, tested=project["tool"]["uv"]
         )
         (folder / name).write_bytes(f"{text}\n".encode())
 

@@ -1,12 +1,13 @@
 """`coursekit build` and `coursekit release`."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coursekit.course.book import bundle, notebooks, site, slides
-from coursekit.course.book.book import make_book
+from coursekit.course.book.book import Book, make_book
 from coursekit.course.book.publish import publish
 from coursekit.course.settings import FILE, Settings, load, require_seed
 from coursekit.errors import InputError
@@ -32,12 +33,16 @@ def build(out: Path | None, seed: int | None, only: Sequence[str] | None) -> int
             _write_book(root, settings, stage, wanted)
         if "exercises" in wanted:
             _refresh_exercises(root)
+        lacks_pdf = "pdf" in wanted and not (stage / PARTS["pdf"]).exists()
+        if lacks_pdf:
+            wanted.remove("pdf")
         publish(stage, out, [PARTS[part] for part in wanted])
-    print(f"Built edition {settings.seed}:")
+    if wanted:
+        print(f"Built edition {settings.seed}:")
     for part in wanted:
         path = out / PARTS[part] / ("index.html" if part == "site" else "")
         print(f"  {part:<10} {path if path.exists() else 'none in these chapters'}")
-    return 0
+    return 1 if lacks_pdf else 0
 
 
 def release(out: Path | None, seed: int | None) -> int:
@@ -48,7 +53,7 @@ def release(out: Path | None, seed: int | None) -> int:
         folder = stage / name
         bundle.write_installer(root, settings, folder)
         _write_book(root, settings, folder, ["site", "pdf"], real_fraud=False)
-        (folder / PARTS["pdf"]).unlink()  # The site has it.
+        (folder / PARTS["pdf"]).unlink(missing_ok=True)  # The site has it.
         scanned = bundle.scan(root, folder)
         bundle.write_zip(folder)
         publish(stage, out, [name])
@@ -60,17 +65,26 @@ def release(out: Path | None, seed: int | None) -> int:
 def _write_book(
     root: Path, settings: Settings, stage: Path, wanted: list[str], real_fraud: bool = True
 ) -> None:
-    if "pdf" in wanted:  # Here, so that a missing tool is named before any chapter runs.
-        from coursekit.course.book import pdf
     book = make_book(root, settings, real_fraud)
-    if "pdf" in wanted:
-        pdf.write(book, stage / PARTS["pdf"])
+    pdf = _write_pdf(book, stage / PARTS["pdf"]) if "pdf" in wanted else None
     if "site" in wanted:
-        site.write(book, stage / "site", stage / PARTS["pdf"] if "pdf" in wanted else None)
+        site.write(book, stage / "site", pdf)
     if "slides" in wanted:
         slides.write(book, stage / "slides")
     if "notebooks" in wanted:
         notebooks.write(book, stage / "notebooks")
+
+
+def _write_pdf(book: Book, path: Path) -> Path | None:
+    """The PDF rests on two other programs, whose failure must not cost the other formats."""
+    try:
+        from coursekit.course.book import pdf
+
+        pdf.write(book, path)
+    except (InputError, ImportError, OSError) as error:
+        print(f"coursekit: The PDF was left out. {error}", file=sys.stderr)
+        return None
+    return path
 
 
 def _refresh_exercises(root: Path) -> None:

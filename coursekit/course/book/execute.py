@@ -1,6 +1,5 @@
 """Running each chapter once, side by side, and remembering the result."""
 
-import asyncio
 import hashlib
 import json
 import os
@@ -17,21 +16,14 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
 import coursekit
+from coursekit.course import kernel
 from coursekit.course.book.source import read, tags
 from coursekit.course.files import write_whole
 from coursekit.errors import InputError
 
 CACHE = ".coursekit_cache"
 RUNS_KEPT = 4  # of each chapter: enough for two editions, each with and without the fraud table
-SECONDS_PER_CELL = 600
 EVAL = re.compile(r"\{eval\}`([^`]+)`")
-COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-WIDGET = "application/vnd.jupyter.widget-view+json"
-WITHHOLD_FRAUD = """\
-__import__("unittest.mock").mock.patch(
-    "coursekit.datasets._fraud",
-    side_effect=__import__("coursekit").datasets.Unavailable("The fraud table is not included."),
-).start();"""
 
 
 def execute(paths: list[Path], seed: int, root: Path, real_fraud: bool) -> list[NotebookNode]:
@@ -113,56 +105,20 @@ def _cached(
 
 
 def _run(path: Path, notebook: NotebookNode, real_fraud: bool) -> list[list[NotebookNode]]:
-    from jupyter_client.kernelspec import KernelSpecManager
-    from jupyter_client.manager import AsyncKernelManager
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
-
-    steps = [(1, "" if real_fraud else WITHHOLD_FRAUD), *_steps(notebook)]
+    steps = _steps(notebook)
     may_fail = {cell.source for cell in notebook.cells if "raises-exception" in tags(cell)}
     cells = [
         new_code_cell(code, metadata={"tags": ["raises-exception"] if code in may_fail else []})
         for _, code in steps
     ]
-    started: list[int] = []
-    client = NotebookClient(
-        new_notebook(cells=cells),
-        # With no folder of kernels to search, the kernel is this very Python.
-        AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
-        timeout=SECONDS_PER_CELL,
-        coalesce_streams=True,
-        extra_arguments=["--IPKernelApp.log_level=ERROR"],
-        on_cell_start=lambda cell_index, **_: started.append(cell_index),
-    )
+    switches = {"COURSEKIT_STRICT": "1", "COURSEKIT_WITHHOLD_FRAUD": "" if real_fraud else "1"}
     try:
-        asyncio.run(client.async_execute(cleanup_kc=True, cwd=path.parent, env=_environment()))
-    except CellExecutionError as error:
-        within = re.search(r"Cell In\[\d+\], line (\d+)", COLOURS.sub("", error.traceback))
-        line, code = steps[started[-1]]
-        below = int(within[1]) - 1 if within else 0
-        cause = f"{error.ename}: {error.evalue}".strip(": ").partition("\n")[0]
-        shown = code.split("\n")[below].strip()
-        raise InputError(f"{path}, line {line + below}: {cause}\n    {shown}") from None
-    except CellTimeoutError:
-        cause = f"the cell ran for over {SECONDS_PER_CELL} s"
-    except DeadKernelError:
-        cause = "Python died in this cell, perhaps for lack of memory"
-    else:
-        # A widget needs a live kernel. In Jupyter, tqdm draws one in spite of TQDM_DISABLE.
-        return [[o for o in cell.outputs if WIDGET not in o.get("data", {})] for cell in cells[1:]]
-    raise InputError(f"{path}, line {steps[started[-1]][0]}: {cause}.")
-
-
-def _environment() -> dict[str, str]:
-    """Still pictures, no progress bars, and nothing that varies from run to run."""
-    one_thread = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-    switches = dict.fromkeys(
-        ("COURSEKIT_STATIC", "COURSEKIT_STRICT", "TQDM_DISABLE", *one_thread), "1"
-    )
-    switches |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-    if data := os.environ.get("COURSEKIT_DATA"):  # The kernel starts in another folder.
-        switches["COURSEKIT_DATA"] = str(Path(data).expanduser().resolve())
-    return dict(os.environ) | switches
+        kernel.run(new_notebook(cells=cells), path.parent, **switches)
+    except kernel.CellFailed as failure:
+        line, code = steps[failure.cell]
+        shown = code.split("\n")[failure.line].strip()
+        raise InputError(f"{path}, line {line + failure.line}: {failure}\n    {shown}") from None
+    return [cell.outputs for cell in cells]
 
 
 def _finish(notebook: NotebookNode, results: list[list[NotebookNode]]) -> NotebookNode:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from coursekit.course.anchors import slug
 from coursekit.course.book.markup import code_html, inline_html, text_of, to_html
 from coursekit.course.book.outputs import output_html, picture_html
 from coursekit.course.book.source import tags
@@ -124,9 +125,9 @@ def _name_headings(page: Page) -> None:
             page.title = html
             return ""
         level = max(level, 2)
-        slug = re.sub(r"[^\w\- ]", "", text_of(html).lower()).replace(" ", "-")
-        anchor = f"{slug}-{seen[slug]}" if seen[slug] else slug
-        seen[slug] += 1
+        words = slug(text_of(html))
+        anchor = f"{words}-{seen[words]}" if seen[words] else words
+        seen[words] += 1
         number = f"{page.number}.{next(sections)}" if level == 2 and page.is_chapter else ""
         page.headings.append(Heading(level, anchor, number, html))
         numbered = f' data-number="{number}"' if number else ""

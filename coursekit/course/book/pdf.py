@@ -1,5 +1,6 @@
-"""The book. Pandoc turns the pages' HTML into Typst, and Typst sets it; both come as wheels."""
+"""The book. Pandoc turns the pages' HTML into Typst, and Typst sets it."""
 
+import contextlib
 import re
 import shutil
 import subprocess
@@ -18,16 +19,29 @@ from coursekit.course.book.pages import Page
 from coursekit.course.book.web import THEME
 from coursekit.errors import InputError
 
-# The wheel's own, which the filter was written for, and not one that the machine may have.
-PANDOC = Path(pypandoc.__file__).parent / "files" / "pandoc"
+OLDEST_PANDOC = (3, 6)
+
+
+def find_pandoc() -> Path:
+    """The wheel's pandoc, or else the machine's: on Apple Silicon the wheel holds an Intel one."""
+    for program in Path(pypandoc.__file__).parent / "files" / "pandoc", Path("pandoc"):
+        with contextlib.suppress(OSError):
+            said = subprocess.run([program, "--version"], capture_output=True).stdout
+            if tuple(map(int, re.findall(rb"\d+", said)[:2])) >= OLDEST_PANDOC:
+                return program
+    major, minor = OLDEST_PANDOC
+    raise InputError(
+        f"It needs pandoc {major}.{minor} or later, and none was found that runs on this machine. "
+        "Install it from pandoc.org or, on a Mac, with `brew install pandoc`."
+    )
 
 
 def write(book: Book, path: Path) -> None:
-    settings = book.settings
+    settings, pandoc = book.settings, find_pandoc()
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(4) as pool:
         folder = Path(scratch)
         shutil.copyfile(THEME / "book.typ", folder / "book.typ")
-        body = "\n".join(pool.map(partial(_typst, folder=folder), book.pages))
+        body = "\n".join(pool.map(partial(_typst, folder=folder, pandoc=pandoc), book.pages))
         (folder / "main.typ").write_bytes(f'#import "book.typ": *\n#show: book\n{body}'.encode())
         try:
             document = typst.compile(
@@ -47,7 +61,7 @@ def write(book: Book, path: Path) -> None:
     path.write_bytes(document)
 
 
-def _typst(page: Page, folder: Path) -> str:
+def _typst(page: Page, folder: Path, pandoc: Path) -> str:
     """One page. Anchors take the page's name, so that they are unique in the whole book."""
     html = re.sub(r'(?s)<details class="source">.*?</details>', "", page.html)
     html = re.sub(r'(<(?:h\d|figure) id=")', rf"\g<1>{page.name}.html:", html)
@@ -58,7 +72,7 @@ def _typst(page: Page, folder: Path) -> str:
     html = re.sub("</(summary|details)>", "</div>", html)
     title = f'<h1 id="{page.name}.html:" data-number="{page.number}">{page.title}</h1>'
     done = subprocess.run(
-        [PANDOC, "--from=html-auto_identifiers", "--to=typst-smart", "-L", THEME / "book.lua"],
+        [pandoc, "--from=html-auto_identifiers", "--to=typst-smart", "-L", THEME / "book.lua"],
         input=save_pictures(title + html, folder),
         capture_output=True,
         encoding="utf-8",

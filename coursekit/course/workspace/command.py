@@ -6,18 +6,19 @@ import sysconfig
 from pathlib import Path
 from urllib.parse import quote
 
-import coursekit
-from coursekit.course.workspace.manifest import HIDDEN, MANIFEST
-from coursekit.course.workspace.update import STUDENT_FOLDERS, Changes, update
+from coursekit.course.material import material
+from coursekit.course.workspace.copies import STUDENT_FOLDERS
+from coursekit.course.workspace.manifest import HIDDEN
+from coursekit.course.workspace.places import default_folder
+from coursekit.course.workspace.update import Changes, update
 from coursekit.errors import InputError, listing, require_count
-
-DEFAULT_FOLDER = "coursework"
 
 
 def start(folder: Path | None) -> int:
     ready = prepare(folder)
     argument = "" if folder is None else f' "{ready}"'
-    print(f"To open it, run: coursekit lab{argument}")
+    launcher = "uv run " if "UV" in os.environ else ""  # `uv run` sets it.
+    print(f"To open it, run: {launcher}coursekit lab{argument}")
     return 0
 
 
@@ -31,6 +32,7 @@ def lab(folder: Path | None, browser: bool = True, port: int | None = None) -> i
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     if data := os.environ.get("COURSEKIT_DATA"):  # A kernel starts in its notebook's folder.
         os.environ["COURSEKIT_DATA"] = str(Path(data).expanduser().resolve())
+    os.chdir(folder)  # JupyterLab's terminals open where it was started.
     from jupyterlab.labapp import LabApp
 
     sys.argv[1:] = lab_arguments(folder, browser, port)
@@ -41,11 +43,14 @@ def lab(folder: Path | None, browser: bool = True, port: int | None = None) -> i
 def lab_arguments(folder: Path, browser: bool, port: int | None) -> list[str]:
     """Settings for this launch alone. The address and the token are Jupyter's own defaults."""
     first = sorted(material().glob("chapters/[0-9]*.md"))[:1]
+    # Jupyter may start a login shell, which on some systems resets PATH and so loses `coursekit`.
+    terminal = {} if os.name == "nt" else {"shell_command": [os.environ.get("SHELL", "sh")]}
     return [
         f"--ServerApp.root_dir={folder}",
         *(f"--LabApp.default_url=/lab/tree/chapters/{quote(page.name)}" for page in first),
         f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",
         f"--LabApp.workspaces_dir={folder / HIDDEN / 'layout'}",
+        f"--ServerApp.terminado_settings={terminal!r}",
         "--LabApp.extension_manager=readonly",  # The other kind asks PyPI for a catalogue.
         "--log-level=ERROR",
         "--LabApp.log_level=ERROR",
@@ -57,16 +62,10 @@ def lab_arguments(folder: Path, browser: bool, port: int | None) -> list[str]:
     ]
 
 
-def material() -> Path:
-    """The folder that holds chapters/ and exercises/: in the package, or else in the clone."""
-    package = Path(coursekit.__file__).resolve().parent
-    return package / "material" if (package / "material").is_dir() else package.parent
-
-
 def prepare(folder: Path | None) -> Path:
     """Fill or update the working folder, say what changed, and return its full path."""
     source = material()
-    folder = (folder or default_folder(Path.cwd().resolve(), source)).resolve()
+    folder = (folder or default_folder()).resolve()
     if folder.exists() and folder.samefile(source):
         print(
             f"{folder} is the course's own source, so nothing is copied: edits change the course."
@@ -78,16 +77,6 @@ def prepare(folder: Path | None) -> Path:
         raise InputError(f"{folder} is a file. Name a folder, or none to use the default.")
     print(*describe(update(source, folder), folder), sep="\n")
     return folder
-
-
-def default_folder(here: Path, source: Path) -> Path:
-    """The working folder that we are in, or else `coursework`: here, or at the top of the clone."""
-    for folder in here, *here.parents:
-        if (folder / MANIFEST).exists():
-            return folder
-        if folder == source:
-            return folder / DEFAULT_FOLDER
-    return here / DEFAULT_FOLDER
 
 
 def describe(changes: Changes, folder: Path) -> list[str]:

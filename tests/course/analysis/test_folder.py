@@ -45,6 +45,6 @@ def test_files_of_others_are_kept(analyze, sound, tmp_path):
 
 
 def test_a_record_from_a_later_release_is_refused(tmp_path):
-    (tmp_path / RECORD).write_bytes(b'{"version": 2}')
+    (tmp_path / RECORD).write_bytes(b'{"version": 3}')
     with pytest.raises(InputError, match="newer coursekit"):
         Folder(tmp_path)

@@ -46,6 +46,6 @@ def test_a_file_in_the_way_stops_everything(put, out, name):
 
 def test_a_record_from_a_later_release_is_refused(put, out):
     put("site/a")
-    (out / RECORD).write_bytes(b'{"version": 2, "files": {}}')
+    (out / RECORD).write_bytes(b'{"version": 3, "files": {}}')
     with pytest.raises(InputError, match="newer coursekit"):
         put("site/a")

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from coursekit.course.cli import main
-from coursekit.course.workspace import command
+from coursekit.course.workspace import command, places
 
 
 @pytest.fixture
@@ -9,7 +11,8 @@ def clone(tmp_path, monkeypatch):
     clone = tmp_path.resolve() / "clone"
     (clone / "chapters").mkdir(parents=True)
     (clone / "chapters" / "00-welcome.md").write_bytes(b"# Welcome")
-    monkeypatch.setattr(command, "material", lambda: clone)
+    for module in command, places:
+        monkeypatch.setattr(module, "material", lambda: clone)
     return clone
 
 
@@ -52,3 +55,16 @@ def test_the_student_is_told_where_the_new_version_is(clone, monkeypatch, capsys
     (clone / "chapters" / "00-welcome.md").write_bytes(b"second")
     main(["start"])
     assert "its new version is chapters/00-welcome.new.md" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("here", [".", "coursework", "coursework/chapters", "coursework/exercises"])
+@pytest.mark.parametrize("typed", ["exercises/07-a.md", "coursework/exercises/07-a.md", "07-a.md"])
+def test_a_short_path_means_the_students_own_exercise(clone, monkeypatch, here, typed):
+    (clone / "exercises").mkdir()
+    (clone / "exercises/07-a.md").write_bytes(b"blank")
+    monkeypatch.chdir(clone)
+    main(["start"])
+    monkeypatch.chdir(clone / here)
+    assert places.students_file(Path(typed)).resolve() == clone / "coursework/exercises/07-a.md"
+    for other in Path("elsewhere/07-a.md"), clone / "exercises/07-a.md":
+        assert places.students_file(other) == other

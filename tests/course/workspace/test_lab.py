@@ -19,8 +19,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from coursekit.course.workspace.edits import matches
-from coursekit.course.workspace.update import student_copy
+from coursekit.course.fingerprints import fingerprints
+from coursekit.course.workspace.copies import student_copy
 
 COMMAND = os.environ.get("COURSEKIT_COMMAND")
 PATIENCE = 90_000
@@ -166,7 +166,9 @@ def test_a_student_opens_reads_runs_and_saves_a_chapter(server, page):
         page.keyboard.press("ControlOrMeta+s")
     saved = server.folder / "chapters/0-sample.md"
     assert saved.read_bytes() != server.sample
-    assert matches(saved, [server.sample])
+    assert {*fingerprints(saved.name, saved.read_bytes())} & {
+        *fingerprints(saved.name, server.sample)
+    }
 
     # A link opens its page, and asks no question.
     notebook.get_by_role("link", name="the other page").click()

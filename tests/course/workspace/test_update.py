@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell
 
-from coursekit.course.workspace.manifest import MANIFEST
+from coursekit.course.workspace.manifest import HIDDEN, MANIFEST
 from coursekit.course.workspace.update import Changes, update
 from coursekit.errors import InputError
 
@@ -43,7 +43,7 @@ def test_chapters_and_exercises_are_copied_but_not_solutions(source, folder):
         put(source, name, "text")
     assert update(source, folder) == Changes(added=wanted)
     assert sorted(contents(folder)) == [NAME, *wanted]
-    assert json.loads((folder / MANIFEST).read_bytes())["version"] == 1
+    assert json.loads((folder / MANIFEST).read_bytes())["version"] == 2
 
 
 def test_with_nothing_new_an_edit_is_left_alone(source, folder):
@@ -131,7 +131,7 @@ def test_a_file_dropped_from_the_course_goes_only_if_untouched(source, folder):
 
 @pytest.mark.parametrize(
     "text, message",
-    [("{", "damaged"), ("[]", "damaged"), ('{"version": 2}', "newer coursekit")],
+    [("{", "damaged"), ("[]", "damaged"), ('{"version": 3}', "newer coursekit")],
 )
 def test_an_unreadable_manifest_changes_nothing(source, folder, text, message):
     put(folder, MANIFEST, text)
@@ -165,7 +165,7 @@ def test_no_history_loses_an_edit_or_withholds_the_latest_version(tmp_path_facto
         if event == "publish":
             put(source, NAME, f"version {step}")
         elif event == "forget":
-            shutil.rmtree(folder / MANIFEST.parent)
+            shutil.rmtree(folder / HIDDEN)
         else:
             name = NAME if event == "edit" else NEW
             edits[name] = f"edit {step}"

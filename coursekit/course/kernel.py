@@ -1,0 +1,66 @@
+"""Running a notebook in a Jupyter kernel, so that its outputs are those that a reader would get."""
+
+import asyncio
+import os
+import re
+from pathlib import Path
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbformat import NotebookNode
+
+SECONDS_PER_CELL = 600
+COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+class CellFailed(Exception):
+    """A cell raised an error, or had to be stopped. Both positions count from 0."""
+
+    def __init__(self, cause: str, cell: int, line: int = 0) -> None:
+        super().__init__(cause)
+        self.cell, self.line = cell, line
+
+
+def run(notebook: NotebookNode, folder: Path, **variables: str) -> None:
+    """Fill in the notebook's outputs. It runs in `folder`, with these environment variables."""
+    started: list[int] = []
+    client = NotebookClient(
+        notebook,
+        # With no folder of kernels to search, the kernel is this very Python.
+        AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
+        timeout=SECONDS_PER_CELL,
+        coalesce_streams=True,
+        record_timing=False,
+        extra_arguments=["--IPKernelApp.log_level=ERROR"],
+        on_cell_start=lambda cell_index, **_: started.append(cell_index),
+    )
+    try:
+        # ZeroMQ cannot work with the event loop that Windows has by default.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            environment = _environment() | variables
+            runner.run(client.async_execute(cleanup_kc=True, cwd=folder, env=environment))
+    except CellExecutionError as error:
+        within = re.search(r"Cell In\[\d+\], line (\d+)", COLOURS.sub("", error.traceback))
+        cause = f"{error.ename}: {error.evalue}".strip(": ").partition("\n")[0]
+        raise CellFailed(cause, started[-1], int(within[1]) - 1 if within else 0) from None
+    except CellTimeoutError:
+        raise CellFailed(f"The cell ran for over {SECONDS_PER_CELL} s", started[-1]) from None
+    except DeadKernelError:
+        raise CellFailed("Python died, perhaps for lack of memory", started[-1]) from None
+    # A widget needs a live kernel. In Jupyter, tqdm draws one in spite of TQDM_DISABLE.
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
+
+
+def _environment() -> dict[str, str]:
+    """Still pictures, no progress bars, and nothing that varies from run to run."""
+    one_thread = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+    switches = dict.fromkeys(("COURSEKIT_STATIC", "TQDM_DISABLE", *one_thread), "1")
+    switches |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+    if data := os.environ.get("COURSEKIT_DATA"):  # The kernel starts in another folder.
+        switches["COURSEKIT_DATA"] = str(Path(data).expanduser().resolve())
+    return dict(os.environ) | switches
