@@ -6,7 +6,7 @@ import re
 import textwrap
 from dataclasses import asdict, dataclass, field
 
-from coursekit.course.exercises.seeds import digest
+from coursekit.course.exercises.seeds import fingerprint
 from coursekit.errors import InputError
 
 FORMAT = 1
@@ -40,6 +40,11 @@ class Checks:
     questions: list[Question]
     written: dict[str, float]  # the points of each written answer, by title
 
+    @property
+    def titles(self) -> list[str]:
+        """The headings of all the questions."""
+        return [*(str(question.title) for question in self.questions), *self.written]
+
     def pack(self) -> str:
         """Encoded so that nobody reads the checks by accident. This is not encryption."""
         text = json.dumps({"format": FORMAT} | asdict(self), separators=(",", ":"))
@@ -66,4 +71,4 @@ def options(choice: object) -> list[str]:
 
 def seal(question: str, choice: object) -> str:
     """A digest of a choice, salted so that the same option differs from question to question."""
-    return digest(question, *options(choice))[:16]
+    return fingerprint(question, *options(choice))[:16]

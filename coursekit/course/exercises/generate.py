@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from coursekit.course.edition import with_seed
 from coursekit.course.exercises.master import Master, read_all
-from coursekit.course.exercises.seeds import digest
+from coursekit.course.exercises.seeds import fingerprint
 from coursekit.errors import InputError
 
 STAMP = re.compile(r"\A---\n# Generated from .* (\w+)\n")
@@ -68,9 +68,9 @@ def render(master: Master, seed: int) -> str:
     text = jupytext.writes(notebook(master, seed), "md:myst").removeprefix("---\n")
     text = re.sub(r"(?m)^    (format|jupytext)_version: .*\n", "", text)
     text = text.replace("```{code-cell}\n", "```{code-cell} ipython3\n")
-    return f"---\n# Generated from solutions/{master.name}.md {digest(text)[:16]}\n{text}"
+    return f"---\n# Generated from solutions/{master.name}.md {fingerprint(text)[:16]}\n{text}"
 
 
 def is_edited(text: str) -> bool:
     stamp = STAMP.match(text)
-    return not stamp or stamp[1] != digest(text[stamp.end() :])[:16]
+    return not stamp or stamp[1] != fingerprint(text[stamp.end() :])[:16]

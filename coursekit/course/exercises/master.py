@@ -14,16 +14,16 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from coursekit.course.edition import SEED_LINE
 from coursekit.course.exercises.checks import Checks, Question, seal
 from coursekit.course.exercises.markers import CODE, TEXT, split
-from coursekit.course.exercises.seeds import digest
+from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.exercises.written import HEADING, PLACEHOLDER, YOUR_ANSWER, Line, Written
 from coursekit.errors import InputError, require_choice
 
 KINDS = ("write", "analyse", "debug", "choose")
-TAGS = ("checks", "check", "solution", "raises-exception", "warns", "remove-cell")
+TAGS = ("checks", "check", "solution", "figure", "raises-exception", "warns", "remove-cell")
 SETTINGS = ("question", "kind", "points", "forbid", "allow", "tags", "alt", "jupyter")
-HEADING = re.compile(r"^#{1,3} +(.+)$", re.MULTILINE)
 VARIANT = re.compile(r"^```python\n((?:#.*\n)+)((?s:.*?))^```$", re.MULTILINE)
-RUBRIC = re.compile(r"^[-*] +(\d+(?:\.\d+)?) points?: +(.+(?:\n +\S.*)*)", re.MULTILINE)
-YOUR_ANSWER = "**Your answer to “{}”:**"
+RUBRIC = re.compile(r"(?m)^[-*] +((\d+(?:\.\d+)?) points?)(?: \(([\w-]+)\))?: +(.+(?:\n +\S.*)*)")
+ADVICE = re.compile(r"^[-*] +Advice \(([\w-]+)\): +(.+(?:\n +\S.*)*)", re.MULTILINE)
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Problem:
             right=self.seal(self.solution) if kind == "choose" else "",
             forbid=["coursekit"] * (kind == "write") + list(self.settings.get("forbid", [])),
             allow=list(self.settings.get("allow", [])),
-            secret=digest(self.solution, self.explanation) if hidden else "",
+            secret=fingerprint(self.solution, self.explanation) if hidden else "",
         )
 
     def seal(self, code: str) -> str:
@@ -68,20 +68,6 @@ class Problem:
             case [ast.Assign(value=value)]:
                 return seal(self.title, ast.literal_eval(value))
         raise InputError(f'A choice is one line, such as {self.name} = "b2".')
-
-
-@dataclass
-class Written:
-    """A written answer, which the instructor marks."""
-
-    name: str
-    title: str
-    rubric: list[tuple[float, str]]
-    model_answer: str
-
-    @property
-    def points(self) -> float:
-        return sum(points for points, _ in self.rubric)
 
 
 @dataclass
@@ -102,6 +88,11 @@ class Master:
     def names(self) -> list[str]:
         """The names of all the questions, with the written ones last."""
         return [one.name for one in self.problems] + [one.name for one in self.written]
+
+    @property
+    def given(self) -> list[str]:
+        """The cells of code that students get ready-made, but for those that only draw."""
+        return [step for step in self.steps if isinstance(step, str)]
 
     def checks(self, seed: int, hidden: bool) -> Checks:
         questions = [problem.question(hidden) for problem in self.problems]
@@ -161,27 +152,27 @@ def _add_code(master: Master, cell: NotebookNode, heading: str) -> None:
         if "checks" in tags:
             _require(not master.shared, "Only one cell is tagged `checks`.")
             master.shared = cell.source
-        elif master.shared:
-            master.steps.append(cell.source)
-        else:
+        elif not master.shared:
             master.preamble += f"{cell.source}\n"
+        elif "figure" not in tags:
+            master.steps.append(cell.source)
         master.cells.append(cell)
 
 
 def _add_text(master: Master, cell: NotebookNode, heading: str) -> None:
     text, regions = split(cell.source, TEXT, "SOLUTION")
-    master.secrets += regions
     _require(not re.search(r"^# (Mistake|Alternative)", text, re.M), "A mistake is left unmarked.")
-    if text:
-        master.cells.append(new_markdown_cell(re.sub(r"\n{3,}", "\n\n", text)))
     if name := cell.metadata.get("question"):
         require_choice("kind of text question", cell.metadata.get("kind"), ["written"])
-        rubric = [(float(points), " ".join(line.split())) for points, line in RUBRIC.findall(text)]
-        _require(rubric, "A written question lists its rubric, in lines such as `- 1 point: …`.")
-        _require(regions, "A written question has a model answer between solution markers.")
-        master.written.append(Written(name, heading, rubric, "\n".join(regions).strip()))
-        master.cells.append(new_markdown_cell(f"{YOUR_ANSWER.format(heading)}\n\n*Write here.*"))
+        written = _written(name, heading, text, "\n".join(regions))
+        master.written.append(written)
+        master.secrets.append(written.model_answer)
+        space = f"{YOUR_ANSWER.format(heading)}\n\n{PLACEHOLDER}"
+        master.cells += [new_markdown_cell(written.prompt), new_markdown_cell(space)]
         return
+    master.secrets += regions
+    if text:
+        master.cells.append(new_markdown_cell(re.sub(r"\n{3,}", "\n\n", text)))
     for region in regions:
         _require(master.problems, "An explanation follows its question.")
         problem = master.problems[-1]
@@ -199,6 +190,21 @@ def _add_text(master: Master, cell: NotebookNode, heading: str) -> None:
         # Hints are for students to read.
         master.secrets[master.secrets.index(region)] = VARIANT.sub("", region)
         master.secrets += problem.alternatives
+
+
+def _written(name: str, heading: str, text: str, solution: str) -> Written:
+    advice = {line: " ".join(words.split()) for line, words in ADVICE.findall(solution)}
+    rubric = [
+        Line(line or str(place), float(points), " ".join(words.split()), advice.get(line, ""))
+        for place, (_, points, line, words) in enumerate(RUBRIC.findall(text), 1)
+    ]
+    names, model_answer = {line.name for line in rubric}, ADVICE.sub("", solution).strip()
+    _require(rubric, "A written question lists its rubric, in lines such as `- 1 point (name): …`.")
+    _require(len(names) == len(rubric), "Each line of a rubric needs a name of its own.")
+    _require(set(advice) <= names, "Advice must bear the name of a line of the rubric.")
+    _require(model_answer, "A written question has a model answer between solution markers.")
+    prompt = re.sub(r"\n{3,}", "\n\n", RUBRIC.sub(r"- \1: \4", text))
+    return Written(name, heading, prompt, rubric, model_answer)
 
 
 def _require_complete(master: Master) -> None:

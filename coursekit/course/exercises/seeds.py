@@ -13,11 +13,14 @@ def canonical(student: object) -> str:
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
-def digest(*parts: object) -> str:
-    """A hash that is the same on every machine."""
+def fingerprint(*parts: object) -> str:
+    """A short text that stands for these parts, and is the same on every machine."""
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()
+
+
+digest = fingerprint
 
 
 def personal_rng(student: object, seed: int, *purpose: str) -> np.random.Generator:
     """The generator of one student in one edition. Each `purpose` gives an independent one."""
-    return np.random.default_rng(int(digest(canonical(student), seed, *purpose), 16))
+    return np.random.default_rng(int(fingerprint(canonical(student), seed, *purpose), 16))

@@ -1,12 +1,15 @@
 """Reading a student's notebook by its content alone. No file name or metadata is relied on."""
 
-import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
+import nbformat
 from markdown_it import MarkdownIt
 
 from coursekit.course.exercises.checks import PACKED, Checks
+from coursekit.course.exercises.fences import mend
+from coursekit.course.exercises.written import Written, answer_to
 from coursekit.errors import InputError
 
 MOST_BYTES = 50_000_000  # with outputs
@@ -44,6 +47,17 @@ class Submission:
         line = SEED.search(self.code)
         return int(line[1].replace("_", "")) if line else None
 
+    def answer(self, name: str) -> str:
+        """The cells in which the answer to a question is given."""
+        return "\n\n".join(cell for cell in self.cells if answers(cell, name))
+
+    def written(self, question: Written) -> str:
+        """What the student wrote in answer to a written question."""
+        titles = re.findall(r"(?m)^## (\d+\. .+)", self.text)
+        with suppress(InputError):  # the checks can tell our headings from the student's
+            titles = self.checks().titles
+        return answer_to(question.title, self.text, titles, question.prompt)
+
     def checks(self) -> Checks:
         """The checks that the notebook carries. A grader trusts them with nothing."""
         if packed := PACKED.search(self.code):
@@ -52,6 +66,11 @@ class Submission:
             "It is not an exercise, or has lost the folded cell near the top that loads the "
             "checks. Copy that cell from a fresh exercise."
         )
+
+
+def answers(cell: str, name: str) -> bool:
+    """Whether a cell defines or assigns this name."""
+    return bool(re.search(rf"(?m)^[ \t]*(def +{name}\b|{name} *(=(?!=)|:))", cell))
 
 
 def parse(content: bytes) -> Submission:
@@ -70,10 +89,10 @@ def parse(content: bytes) -> Submission:
 def _from_json(text: str) -> tuple[list[str], str]:
     try:
         cells = [
-            (cell["cell_type"] == "code", "\n".join("".join(cell["source"]).splitlines()))
-            for cell in json.loads(text)["cells"]
+            (cell.cell_type == "code", "\n".join(cell.source.splitlines()))
+            for cell in nbformat.convert(nbformat.reader.reads(text), 4).cells
         ]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except Exception:  # nbformat has no one error for JSON of the wrong shape
         raise InputError(NOT_A_NOTEBOOK) from None
     prose = "\n\n".join(source for is_code, source in cells if not is_code)
     return [source for is_code, source in cells if is_code], prose
@@ -84,11 +103,11 @@ def _from_markdown(text: str) -> tuple[list[str], str]:
         raise InputError(NOT_A_NOTEBOOK)
     if len(text) > MOST_TEXT:
         raise InputError(TOO_LARGE)
-    lines = text.splitlines()
+    lines = mend(text).splitlines()
     # Plain Markdown, which Jupytext can also write, has no {code-cell}.
     opener = "{code-cell}" if "{code-cell}" in text else "python"
     cells = []
-    for token in MarkdownIt().disable("inline").parse("\n".join(lines)):
+    for token in MarkdownIt().disable(["inline", "html_block"]).parse("\n".join(lines)):
         if token.type == "fence" and token.map and token.info.strip().startswith(opener):
             cells.append(OPTIONS.sub("", token.content))
             lines[slice(*token.map)] = [""] * (token.map[1] - token.map[0])

@@ -42,8 +42,7 @@ def _faults(
     namespace["data"] = judge.data()
     for step in master.steps:
         if isinstance(step, str):
-            if "plt.show()" not in step:
-                exec(step, namespace)
+            exec(step, namespace)
             continue
         question, start = questions[step.name], time.process_time()
         for label, code, wanted in _trials(step, question, thorough=index < THOROUGH):

@@ -1,0 +1,25 @@
+"""Marking one submission against its master."""
+
+from coursekit.course.edition import SEED_LINE
+from coursekit.course.exercises.judge import Judge, Verdict
+from coursekit.course.exercises.marking import Start, mark
+from coursekit.course.exercises.master import Master
+from coursekit.course.exercises.submission import Submission
+
+
+def grade_notebook(
+    master: Master, submission: Submission, seed: int, start: Start, seconds: float
+) -> tuple[dict[str, Verdict], list[str]]:
+    """The verdict on each question, and a line about each cell that failed."""
+    if not master.problems:
+        return {}, []
+    checks = master.checks(seed, hidden=True)
+    judge = Judge(checks, submission.student_id, seed)
+    return mark(_restored(submission, master, seed), checks, judge, start, seconds)
+
+
+def _restored(submission: Submission, master: Master, seed: int) -> list[str]:
+    """The student's cells, after the instructor's copy of those that the exercise came with."""
+    preamble = SEED_LINE.sub(f"SEED = {seed}", master.preamble)
+    is_whole = set(master.given) <= set(submission.cells)
+    return [preamble, *([] if is_whole else master.given), *submission.cells]
