@@ -65,7 +65,7 @@ class Unchecked:
     def __init__(self, *args: object, **kwargs: object) -> None:
         pass
 
-    check = summary = __init__
+    check = summary = quiz = explain = practise = __init__
 
     @property
     def data(self) -> object:

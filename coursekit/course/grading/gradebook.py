@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from coursekit.course.exercises.master import Master
-from coursekit.course.exercises.seeds import digest
+from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.grading.identify import Entry
 from coursekit.course.grading.written import Answers
 
@@ -48,7 +48,9 @@ class Grade:
         is_reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", person.id)
         if person.ids and re.fullmatch(r"\w[\w@.-]{0,40}", person.id) and not is_reserved:
             return person.id
-        return "-".join([*re.findall(r"\w+", person.id[:40]), digest(person.id, person.lms_id)[:6]])
+        return "-".join(
+            [*re.findall(r"\w+", person.id[:40]), fingerprint(person.id, person.lms_id)[:6]]
+        )
 
 
 def tally(master: Master, entries: list[Entry], answers: Answers) -> list[Grade]:

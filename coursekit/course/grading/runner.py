@@ -19,7 +19,7 @@ from coursekit.course.exercises.judge import Judge, Verdict
 from coursekit.course.exercises.marking import Start, mark
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.process import spawned
-from coursekit.course.exercises.seeds import digest
+from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.exercises.submission import Submission
 from coursekit.course.grading.identify import Entry
 from coursekit.course.grading.sandbox import Lane
@@ -41,7 +41,7 @@ class Job:
         self.checks = master.checks(entry.edition, hidden=True)
         self.cells = _restored(submission, master, entry.edition)
         # Whatever could change a verdict changes the name, so a saved result is never stale.
-        key = digest(self.cells, self.student, self.checks, seconds, RELEASE)
+        key = fingerprint(self.cells, self.student, self.checks, seconds, RELEASE)
         self.path = folder / f"{key[:32]}.json"
 
     def load(self) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from coursekit.course.exercises.generate import notebook
 from coursekit.course.exercises.master import HEADING, YOUR_ANSWER, Master, Written
-from coursekit.course.exercises.seeds import canonical, digest
+from coursekit.course.exercises.seeds import canonical, fingerprint
 from coursekit.course.grading.identify import Entry
 from coursekit.course.grading.sheets import read_rows, write_rows
 from coursekit.errors import InputError
@@ -41,8 +41,8 @@ def gather(master: Master, entries: list[Entry], sheet: Path) -> Answers:
                 continue
             text = extract(submission.text, question, template)
             # A spreadsheet may reformat an ID or an answer, but leaves this key alone.
-            slot = f"v{FORMAT}-{digest(canonical(entry.person.id), question.name)[:12]}"
-            key = f"{slot}-{digest(*text.split())[:8]}"
+            slot = f"v{FORMAT}-{fingerprint(canonical(entry.person.id), question.name)[:12]}"
+            key = f"{slot}-{fingerprint(*text.split())[:8]}"
             row = rows.setdefault(slot, {"key": key})
             if row["key"] != key and row.get("mark"):
                 row.update({"earlier mark": row["mark"], "mark": ""})
