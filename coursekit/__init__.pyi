@@ -1,9 +1,9 @@
 from . import datasets, diagnostics, metrics, simulate
+from .bootstrapping import bootstrap
 from .crossval import cross_validate
 from .diagnostics import calibration, diagnose
 from .error_estimates import bootstrap_error
 from .errors import InputError, StatisticalWarning
-from .intervals import bootstrap
 from .metrics import Metric, confusion_matrix, cost, precision_recall_curve, roc_curve
 from .models import OLS, Custom, Estimator, Logit
 from .plots.splits import plot_splits

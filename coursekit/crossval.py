@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,15 +9,13 @@ import pandas as pd
 from coursekit.errors import InputError, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, shared_sample
-from coursekit.models.model import Metrics, choose_metrics, rows_used
+from coursekit.models.sample import rows_used
+from coursekit.models.scoring import Metrics, choose_metrics
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.held_out import HeldOut, hold_out
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,8 +115,7 @@ def cross_validate(
         chosen = [metric for metric in chosen if not np.isnan(scores[metric.name])]
     else:
         cautions += [c for m in chosen for c in where_undefined(m, scores[m.name], held_out)]
-    for caution in cautions:
-        warn(caution)
+    warn(*cautions)
     series = pd.Series([scores[m.name] for m in chosen], [m.name for m in chosen], name="score")
     return CrossValidation(model, chosen, series, held_out, cautions)
 

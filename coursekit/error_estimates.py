@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,14 @@ from coursekit.errors import InputError, warn
 from coursekit.metrics import Metric
 from coursekit.metrics.metric import ratio
 from coursekit.models import Model, shared_sample
-from coursekit.models.model import Array, choose_metric, rows_used
+from coursekit.models.sample import Array, rows_used
+from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter, Tally
 from coursekit.refit.held_out import defined
 from coursekit.refit.loop import Refits, predict
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters import Bootstrap
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,8 +103,7 @@ def bootstrap_error(
         "optimism_corrected": np.clip(apparent - _mean(own - original), *chosen.bounds),
     }
     cautions = refitter.full.cautions + tally.cautions("resamples")
-    for caution in cautions:
-        warn(caution)
+    warn(*cautions)
     return BootstrapError(
         f"Bootstrap estimates for {model}: {n_resamples:,} resamples of {rows_used(sample)}",
         chosen,

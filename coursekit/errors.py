@@ -19,12 +19,13 @@ class StatisticalWarning(UserWarning):
     """The result stands, but something about it should be known before it is used."""
 
 
-def warn(message: str) -> None:
-    """Issue a `StatisticalWarning` that points at the user's line, not at ours."""
+def warn(*messages: str) -> None:
+    """Issue each as a `StatisticalWarning` that points at the user's line, not at ours."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("coursekit."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, StatisticalWarning, stacklevel=level)
+    for message in messages:
+        warnings.warn(message, StatisticalWarning, stacklevel=level)
 
 
 def listing(values: Iterable[object], most: int = 8) -> str:

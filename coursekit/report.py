@@ -1,9 +1,16 @@
 """How results show themselves: one description, rendered for a terminal or for Jupyter."""
 
 from html import escape
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
+
+from coursekit.docstrings import documented
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+else:
+    Axes = Any  # matplotlib is slow to load, so it waits until something is drawn
 
 Part: TypeAlias = str | pd.DataFrame
 
@@ -15,6 +22,9 @@ def number(value: float) -> str:
 
 class Report:
     """A result that prints as a title followed by sentences and tables."""
+
+    def __init_subclass__(cls) -> None:
+        documented(cls)
 
     def parts(self) -> list[Part]:
         """The title, then what to show under it."""

@@ -1,19 +1,15 @@
 """Residuals of a 0/1 outcome, averaged in bins so that a pattern can show."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from coursekit.diagnostics.calibration_curve import paired, quantile_groups
-from coursekit.diagnostics.hypothesis import numbers
-from coursekit.report import Part, Report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.diagnostics.arrays import numbers, with_probabilities
+from coursekit.diagnostics.calibration_curve import quantile_bins
+from coursekit.report import Axes, Part, Report
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +29,7 @@ class BinnedResiduals(Report):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the mean residuals and their bounds."""
-        from coursekit.plots.logistic import binned_residuals
+        from coursekit.plots.probabilities import binned_residuals
 
         return binned_residuals(self, ax)
 
@@ -42,7 +38,8 @@ def binned_residuals(
     observed: ArrayLike,
     probability: ArrayLike,
     by: ArrayLike | None = None,
-    groups: int | None = None,
+    bins: int | None = None,
+    event: object = None,
 ) -> BinnedResiduals:
     """Average y − p in bins of the probability, or of a predictor `by` (Gelman and Hill 2007).
 
@@ -53,9 +50,9 @@ def binned_residuals(
     >>> bins.table.residual.round(2).tolist()
     [0.15, 0.0]
     """
-    y, p = paired(observed, probability)
+    y, p = with_probabilities(observed, probability, event)
     x = p if by is None else numbers("by", by, rows=len(y))
-    group = quantile_groups(x, min(round(len(y) ** 0.5), 50) if groups is None else groups)
+    group = quantile_bins(x, min(round(len(y) ** 0.5), 50) if bins is None else bins)
     size = np.bincount(group)
     residual = np.bincount(group, y - p) / size
     bound = ndtri(0.975) * np.sqrt(np.bincount(group, p * (1 - p))) / size

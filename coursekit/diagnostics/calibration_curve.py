@@ -1,52 +1,34 @@
 """Do events happen as often as the predicted probabilities say?"""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv
 
-from coursekit.diagnostics.hypothesis import ROUNDING, HypothesisTest, chi_square, numbers, outcomes
-from coursekit.errors import InputError, NotEstimable, require_count, require_level
-from coursekit.report import Part, Report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.diagnostics.arrays import ROUNDING, with_probabilities
+from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
+from coursekit.errors import NotEstimable, require_count, require_level
+from coursekit.report import Axes, Part, Report
 
 
-def paired(observed: ArrayLike, probability: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Outcomes and their probabilities, checked."""
-    y = outcomes(observed)
-    p = numbers("probability", probability, rows=len(y))
-    labelled = isinstance(observed, pd.Series) and isinstance(probability, pd.Series)
-    if labelled and is_reordered(observed.index, probability.index):  # type: ignore[union-attr]
-        raise InputError(
-            "observed and probability have the same row labels in different orders. Line them up "
-            "with .loc, or pass .to_numpy() to pair them by position."
-        )
-    if p.min() < 0 or p.max() > 1:
-        raise InputError(f"probability must lie in [0, 1]; it spans {p.min():g} to {p.max():g}.")
-    return y, p
-
-
-def is_reordered(labels: pd.Index, others: pd.Index) -> bool:
-    return not labels.equals(others) and bool(labels.isin(others).all())
-
-
-def quantile_groups(values: np.ndarray, groups: int) -> np.ndarray:
-    """Each row's group, 0 upward, cut at R's default quantiles. Tied rows share a group."""
-    require_count("groups", groups)
-    groups = min(groups, len(values))
+def quantile_bins(values: np.ndarray, bins: int) -> np.ndarray:
+    """Each row's bin, from 0 upward, cut at R's default quantiles. Tied rows share a bin."""
+    require_count("bins", bins)
+    bins = min(bins, len(values))
     # A quantile between two neighbours cuts the rows just as the lower neighbour does.
-    edges = np.sort(values)[np.arange(1, groups) * (len(values) - 1) // groups]
+    edges = np.sort(values)[np.arange(1, bins) * (len(values) - 1) // bins]
     group = np.searchsorted(edges + ROUNDING * np.abs(edges), values)
     return (np.cumsum(np.bincount(group) > 0) - 1)[group]
 
 
 def hosmer_lemeshow(
-    observed: ArrayLike, probability: ArrayLike, groups: int = 10, held_out: bool = False
+    observed: ArrayLike,
+    probability: ArrayLike,
+    bins: int = 10,
+    held_out: bool = False,
+    event: object = None,
 ) -> HypothesisTest:
     """Compare observed and expected events by decile of risk (Hosmer and Lemeshow 1980).
 
@@ -59,8 +41,8 @@ def hosmer_lemeshow(
     >>> round(test.statistic, 6), test.df
     (0.0, 2)
     """
-    y, p = paired(observed, probability)
-    group = quantile_groups(p, groups)
+    y, p = with_probabilities(observed, probability, event)
+    group = quantile_bins(p, bins)
     size, events, expected = (np.bincount(group, weights) for weights in (None, y, p))
     df = len(size) if held_out else len(size) - 2
     if df < 1:
@@ -110,7 +92,7 @@ class Calibration(Report):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the curve, its band and the groups, against the diagonal of perfect calibration."""
-        from coursekit.plots.logistic import calibration
+        from coursekit.plots.probabilities import calibration
 
         return calibration(self, ax)
 
@@ -147,7 +129,11 @@ def sliding_rates(y: np.ndarray, p: np.ndarray, level: float) -> pd.DataFrame:
 
 
 def calibration(
-    observed: ArrayLike, probability: ArrayLike, groups: int = 10, level: float = 0.95
+    observed: ArrayLike,
+    probability: ArrayLike,
+    bins: int = 10,
+    level: float = 0.95,
+    event: object = None,
 ) -> Calibration:
     """Compare predicted probabilities, fitted or held out, with how often the event happened.
 
@@ -161,8 +147,8 @@ def calibration(
     ([0.1, 0.75], [0.25, 0.75])
     """
     require_level(level)
-    y, p = paired(observed, probability)
-    group = quantile_groups(p, groups)
+    y, p = with_probabilities(observed, probability, event)
+    group = quantile_bins(p, bins)
     table = rates(np.bincount(group), np.bincount(group, y), np.bincount(group, p), level)
     table.index = pd.RangeIndex(1, len(table) + 1, name="group")
     return Calibration(table, sliding_rates(y, p, level), level)

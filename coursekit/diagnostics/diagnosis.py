@@ -154,11 +154,11 @@ class Diagnosis(Report):
 
     def plot(self, ax: "Axes | None" = None, *, panel: str | None = None) -> Any:
         """Draw six panels and return the figure, or one of `panels` and return its axes."""
-        from coursekit.plots import diagnosis
+        from coursekit.plots import panels
 
         if isinstance(ax, str):
             raise InputError(f"To draw one panel, write plot(panel={ax!r}).")
         if panel is None:
-            return diagnosis.all_panels(self, ax)
+            return panels.all_panels(self, ax)
         require_choice("panel", panel, self.panels)
-        return diagnosis.one_panel(self, panel, ax)
+        return panels.one_panel(self, panel, ax)

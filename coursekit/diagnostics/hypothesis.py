@@ -1,17 +1,12 @@
-"""The result of a hypothesis test, and the checks on input that all the tests share."""
+"""The result of a hypothesis test, and the reference distributions that give its p-value."""
 
 from dataclasses import dataclass
 from math import isnan, nan
 
-import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import chdtrc, fdtrc
 
-from coursekit.errors import InputError, NotEstimable
+from coursekit.errors import NotEstimable
 from coursekit.report import Part, Report, number
-
-# Differences below this share of a number's size are rounding error, not data.
-ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,44 +58,3 @@ def f_ratio(
         raise NotEstimable(f"The {name} test has no error left to compare with. Use more rows.")
     statistic = float(max(explained, 0) / df / (unexplained / df2))
     return HypothesisTest(name, null, statistic, float(fdtrc(df, df2, statistic)), df, df2)
-
-
-def numbers(name: str, values: ArrayLike, rows: int | None = None, ndim: int = 1) -> np.ndarray:
-    """A column (or with `ndim=2` a table) of finite numbers, with the given number of rows."""
-    try:
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold numbers only ({error}).") from None
-    if not 1 <= array.ndim <= ndim or not len(array):
-        raise InputError(f"{name} must have one entry for each row; its shape is {array.shape}.")
-    if rows is not None and len(array) != rows:
-        raise InputError(f"{name} has {len(array):,} rows where {rows:,} are needed.")
-    if not np.isfinite(array).all():
-        raise InputError(f"{name} has missing or infinite values. Drop those rows first.")
-    return array if ndim == 1 else array.reshape(len(array), -1)
-
-
-def outcomes(observed: ArrayLike) -> np.ndarray:
-    """A column of 0s and 1s."""
-    y = np.asarray(observed)
-    if not all_binary(y):
-        raise InputError(
-            "observed must be 0/1 or True/False with none missing. "
-            "For labels, pass a comparison such as data['status'] == 'fraud'."
-        )
-    return numbers("observed", y)
-
-
-def all_binary(values: np.ndarray) -> bool:
-    try:
-        return bool(((values == 0) | (values == 1)).all())
-    except TypeError:  # pandas' missing value is neither equal nor unequal to anything
-        return False
-
-
-def basis(X: np.ndarray, centre: bool = False) -> np.ndarray:
-    """Orthonormal columns that span those of X, less their means if `centre`."""
-    lengths = np.sqrt(np.einsum("ij,ij->j", X, X))
-    scaled = X / np.where(lengths > 0, lengths, 1)
-    U, singular, _ = np.linalg.svd(scaled - scaled.mean(0) * centre, full_matrices=False)
-    return U[:, singular > 10 * ROUNDING]

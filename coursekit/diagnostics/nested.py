@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.diagnostics.hypothesis import HypothesisTest, basis, chi_square, f_ratio
+from coursekit.diagnostics.arrays import basis
+from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, f_ratio
 from coursekit.diagnostics.linear import LinearDiagnosis
 from coursekit.errors import InputError, NotEstimable, warn
 from coursekit.models import OLS, FittedLogit, FittedOLS, Logit, shared_sample
-from coursekit.report import Part, Report, number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.report import Axes, Part, Report, number
 
 Comparable = OLS | Logit | FittedOLS | FittedLogit
 
@@ -135,7 +133,7 @@ class MallowsCp(Report):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw Cp against the number of coefficients."""
-        from coursekit.plots.linear import mallows_cp
+        from coursekit.plots.residuals import mallows_cp
 
         return mallows_cp(self, ax)
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr, ndtr
 
-from coursekit.diagnostics.hypothesis import ROUNDING, HypothesisTest, chi_square, numbers
+from coursekit.diagnostics.arrays import ROUNDING, numbers
+from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
 from coursekit.errors import NotEstimable
 
 NULL = "the errors are normal"

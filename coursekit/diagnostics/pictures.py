@@ -2,21 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtr, ndtri
 
-from coursekit.diagnostics.hypothesis import numbers
+from coursekit.diagnostics.arrays import numbers
 from coursekit.diagnostics.normality import ordered_scores
 from coursekit.errors import InputError, require_choice
 from coursekit.models import FittedLogit, FittedOLS
-from coursekit.report import Part, Report, number
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.report import Axes, Part, Report, number
 
 Array = np.ndarray
 
@@ -74,7 +70,7 @@ class Scatter(Report):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the points, their trend and the model's line."""
-        from coursekit.plots.linear import partial_regression
+        from coursekit.plots.residuals import partial_regression
 
         return partial_regression(self, ax)
 
@@ -181,7 +177,7 @@ class QuantilePlot(Report):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the points, the line that normal values would follow, and a pointwise 95% band."""
-        from coursekit.plots.linear import quantiles
+        from coursekit.plots.residuals import quantiles
 
         return quantiles(self, ax)
 

@@ -4,15 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from coursekit.diagnostics.hypothesis import (
-    ROUNDING,
-    HypothesisTest,
-    basis,
-    f_ratio,
-    numbers,
-    outcomes,
-)
+from coursekit.diagnostics.arrays import ROUNDING, basis, numbers
+from coursekit.diagnostics.hypothesis import HypothesisTest, f_ratio
 from coursekit.errors import NotEstimable
+from coursekit.metrics.metric import paired
 from coursekit.models.least_squares import triangle
 from coursekit.models.newton import maximum_likelihood, probability
 
@@ -57,7 +52,7 @@ def reset(y: ArrayLike, X: ArrayLike, intercept: bool = True) -> HypothesisTest:
     return f_ratio("RESET", "the model has missed no curve", gain @ gain, df, left @ left, df2)
 
 
-def link_test(observed: ArrayLike, log_odds: ArrayLike) -> HypothesisTest:
+def link_test(observed: ArrayLike, log_odds: ArrayLike, event: object = None) -> HypothesisTest:
     """Pregibon's (1980) link test: refit on the fitted log-odds η and η², and test the square.
 
     In logit(p) = γ₀ + γ₁η + γ₂η², the statistic is z = γ̂₂ / SE(γ̂₂).
@@ -66,8 +61,8 @@ def link_test(observed: ArrayLike, log_odds: ArrayLike) -> HypothesisTest:
     >>> ck.diagnostics.link_test(fitted.sample.y, fitted.log_odds).pvalue > 0.05
     True
     """
-    y = outcomes(observed)
-    z = unit_range(numbers("log_odds", log_odds, rows=len(y)))
+    y, log_odds = paired(observed, log_odds, True, event)
+    z = unit_range(numbers("log_odds", log_odds))
     X = np.array([np.ones(len(y)), z, z * z]).T
     fit = maximum_likelihood(X, y)
     if not fit.kept.all():

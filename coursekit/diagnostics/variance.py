@@ -10,14 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import fdtr, fdtrc
 
-from coursekit.diagnostics.hypothesis import (
-    ROUNDING,
-    HypothesisTest,
-    basis,
-    chi_square,
-    f_ratio,
-    numbers,
-)
+from coursekit.diagnostics.arrays import ROUNDING, basis, numbers
+from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, f_ratio
 from coursekit.errors import NotEstimable
 
 NULL = "the errors have constant variance"

@@ -4,17 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.errors import InputError
 from coursekit.metrics.metric import Array, Metric, Total, paired, ratio
-from coursekit.report import Part, Report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.report import Axes, Part, Report
 
 
 @dataclass(frozen=True, repr=False)

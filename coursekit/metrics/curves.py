@@ -1,7 +1,7 @@
 """ROC and precision-recall curves: a classifier at every cut-off at once."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,7 @@ import pandas as pd
 from coursekit.errors import InputError
 from coursekit.metrics.confusion import Confusion, confusion_at
 from coursekit.metrics.metric import paired
-from coursekit.report import Part, Report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.report import Axes, Part, Report
 
 
 @dataclass(frozen=True, repr=False)

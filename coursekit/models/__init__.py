@@ -2,8 +2,9 @@
 
 from coursekit.models.custom import Custom
 from coursekit.models.estimator import Estimator
+from coursekit.models.fitted import Fitted
 from coursekit.models.logit import FittedLogit, Logit
-from coursekit.models.model import Fitted, Model, shared_sample
+from coursekit.models.model import Model, shared_sample
 from coursekit.models.ols import OLS, FittedOLS
 from coursekit.models.sample import Sample
 

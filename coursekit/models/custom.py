@@ -11,8 +11,9 @@ from coursekit.columns import Classes, as_outcome, is_binary
 from coursekit.errors import InputError
 from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.design import require_finite
-from coursekit.models.model import Array, Fitted, Model
-from coursekit.models.sample import Rows, Sample
+from coursekit.models.fitted import Fitted
+from coursekit.models.model import Model
+from coursekit.models.sample import Array, Rows, Sample
 
 
 @dataclass(frozen=True, init=False)

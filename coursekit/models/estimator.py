@@ -10,9 +10,8 @@ from coursekit.errors import InputError, NotEstimable
 from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.design import Design
 from coursekit.models.formula_model import FittedFormula, FormulaModel
-from coursekit.models.model import Array
 from coursekit.models.newton import probability
-from coursekit.models.sample import Rows, Sample
+from coursekit.models.sample import Array, Rows, Sample
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from coursekit.columns import Classes, as_outcome
 from coursekit.errors import InputError, listing
 from coursekit.models.design import Design, learn_design, require_finite
 from coursekit.models.expression import Factor
+from coursekit.models.fitted import Fitted
 from coursekit.models.formula import Formula, parse_formula
-from coursekit.models.model import Array, Fitted, Model
-from coursekit.models.sample import Rows, Sample
+from coursekit.models.model import Model
+from coursekit.models.sample import Array, Rows, Sample
 
 
 class FormulaModel(Model):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,8 @@ import pandas as pd
 from coursekit.errors import NotEstimable, listing
 from coursekit.models.formula_model import FittedFormula
 from coursekit.models.least_squares import kept_columns
-from coursekit.models.model import Array
-from coursekit.models.sample import Rows
-from coursekit.report import Part
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.models.sample import Array, Rows
+from coursekit.report import Axes, Part
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,9 +12,8 @@ from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.formula_model import FormulaModel
 from coursekit.models.least_squares import inverse, kept_columns, triangle
 from coursekit.models.linear import FittedLinear
-from coursekit.models.model import Array
 from coursekit.models.newton import maximum_likelihood, probability
-from coursekit.models.sample import Sample
+from coursekit.models.sample import Array, Sample
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,7 @@ from scipy import special
 from coursekit.models.formula_model import FormulaModel
 from coursekit.models.least_squares import least_squares
 from coursekit.models.linear import FittedLinear
-from coursekit.models.model import Array
-from coursekit.models.sample import Sample
+from coursekit.models.sample import Array, Sample
 
 
 @dataclass(frozen=True)

@@ -71,3 +71,9 @@ def complete_rows(data: pd.DataFrame, names: Iterable[str]) -> tuple[Rows, list[
     if gaps:
         rows = rows.take(np.flatnonzero(~np.logical_or.reduce(list(gaps.values()))))
     return rows, list(gaps)
+
+
+def rows_used(sample: Sample) -> str:
+    """Such as '390 rows (2 dropped for missing values)'."""
+    dropped = f" ({sample.dropped:,} dropped for missing values)" if sample.dropped else ""
+    return f"{len(sample):,} rows{dropped}"

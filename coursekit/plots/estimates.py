@@ -11,8 +11,8 @@ from coursekit.plots.canvas import axes, plain
 from coursekit.plots.validation import ABOVE
 
 if TYPE_CHECKING:
+    from coursekit.bootstrapping import BootstrapResult, Interval
     from coursekit.error_estimates import BootstrapError
-    from coursekit.intervals import BootstrapResult, Interval
     from coursekit.models.linear import FittedLinear
     from coursekit.prediction import PredictionUncertainty
 

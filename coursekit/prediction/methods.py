@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 from scipy import special
 
+from coursekit.bootstrapping.study import stacked
 from coursekit.errors import InputError, NotEstimable
-from coursekit.intervals.study import stacked
 from coursekit.models import FittedOLS, Sample
 from coursekit.models.linear import FittedLinear
 from coursekit.models.sample import Rows

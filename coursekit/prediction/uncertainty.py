@@ -1,7 +1,6 @@
 """The `prediction_uncertainty` function and its result."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,16 @@ import pandas as pd
 from coursekit.columns import require_frame
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.models import Model, shared_sample
-from coursekit.models.model import rows_used
-from coursekit.models.sample import complete_rows
+from coursekit.models.sample import complete_rows, rows_used
 from coursekit.prediction import methods
 from coursekit.refit.engine import Refitter, Tally
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.loop import predict
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
 from coursekit.splitters import LeaveOneOut
 from coursekit.splitters.batches import Batch
 from coursekit.splitters.splitter import MAX_SPLITS
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 METHODS = ("normal", "bootstrap", "jackknife+", "cv+")
 COLUMNS = ["prediction", "mean_sd", "mean_lower", "mean_upper", "new_sd", "lower", "upper"]
@@ -129,8 +124,7 @@ def prediction_uncertainty(
             table[some.positions, COLUMNS.index(name)] = values
 
     cautions = refitter.full.cautions + tally.cautions("resamples")
-    for caution in cautions:
-        warn(caution)
+    warn(*cautions)
     return PredictionUncertainty(
         f"{model} on {rows_used(sample)}: {100 * level:g}% intervals by the {method} method",
         pd.DataFrame(table, new.index, COLUMNS),

@@ -13,7 +13,8 @@ from coursekit.errors import InputError, require_count
 from coursekit.models import Sample
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters import KFold, Splitter, StratifiedKFold
-from coursekit.splitters.batches import Array, Batch, LeftOut, Listed, by_label, members
+from coursekit.splitters.batches import Array, Batch, LeftOut, Listed
+from coursekit.splitters.members import Members
 from coursekit.splitters.splitter import MAX_SPLITS, RandomSplitter
 
 CV = Any  # a number of folds, a splitter of ours or scikit-learn's, or (train, test) pairs
@@ -48,9 +49,9 @@ def folds_of(cv: CV, sample: Sample) -> list[Batch]:
 def _keeping_copies_together(cv: CV, sample: Sample) -> list[Batch]:
     """A bootstrap resample repeats rows. A copy in the training set would give its twin away."""
     _, first, original = np.unique(sample.positions, return_index=True, return_inverse=True)
-    copies = by_label(original)
+    copies = Members(original)
     pairs = (
-        (np.sort(members(copies, train)), members(copies, test))
+        (np.sort(copies.of(train)), copies.of(test))
         for batch in folds_of(cv, sample.take(first))
         for train, test in batch
     )

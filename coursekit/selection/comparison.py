@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,15 +13,14 @@ from coursekit.crossval import where_undefined
 from coursekit.errors import InputError, NotEstimable, require_choice, require_level, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample, shared_sample
-from coursekit.models.model import choose_metric, require_model, rows_used
+from coursekit.models.model import require_model
+from coursekit.models.sample import rows_used
+from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.held_out import HeldOut, defined, hold_out
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 Candidates = Mapping[Any, Model]
 
@@ -157,8 +156,7 @@ def compare(
     """
     sample = shared_sample(listed(models), data, groups, seed_for(rng, cv))
     comparison = compare_on(refitters(models, sample, engine, n_jobs), sample, cv, metric)
-    for caution in comparison.cautions:
-        warn(caution)
+    warn(*comparison.cautions)
     return comparison
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,19 +9,16 @@ import pandas as pd
 from coursekit.errors import InputError, require_count, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample, shared_sample
-from coursekit.models.model import choose_metric
+from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.held_out import HeldOut, hold_out
 from coursekit.refit.loop import predict
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
 from coursekit.selection.comparison import Candidates, compare_on, listed, refitters
 from coursekit.splitters.batches import Array, Listed
 from coursekit.splitters.holdout import line_up
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MAX_PREDICTIONS = 100_000_000
 
@@ -71,8 +67,7 @@ def validation_curve(
     sample = shared_sample(listed(models), data, groups, seed_for(rng, cv))
     candidates = refitters(models, sample, engine, n_jobs)
     comparison = compare_on(candidates, sample, cv, metric)
-    for caution in comparison.cautions:
-        warn(caution)
+    warn(*comparison.cautions)
     fits = [refitter.full for refitter in candidates.values()]
     training = [comparison.metric.score(sample.y, predict(f, sample), f.cutoff) for f in fits]
     table = pd.DataFrame(
@@ -117,8 +112,7 @@ def learning_curve(
         # One fit per fold predicts its test rows and then its own training rows.
         pairs = [(train[:size], np.concatenate([test, train[:size]])) for train, test in splits]
         both = hold_out(refitter, [Listed(len(sample), pairs)])
-        for caution in both.tally.cautions(f"training sets of {size:,} rows"):
-            warn(caution)
+        warn(*both.tally.cautions(f"training sets of {size:,} rows"))
         is_training = np.concatenate([np.arange(len(r)) >= len(r) - size for _, r in pairs])
         training, validation = _only(both, is_training), _only(both, ~is_training)
         rows[size] = (

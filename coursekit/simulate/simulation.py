@@ -7,16 +7,13 @@ standard error: how much the figure beside it would vary under another seed.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from coursekit.errors import InputError, listing, require_choice, warn
-from coursekit.report import Part, Report
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from coursekit.report import Axes, Part, Report
 
 # One number for everything, the name of a column of `.runs`, or a dict or Series of these by name.
 Truth: TypeAlias = float | str | Mapping[Any, float | str] | pd.Series
@@ -45,8 +42,8 @@ class Simulation(Report):
     @property
     def numbers(self) -> list[Any]:
         """The names of the outcomes that are numbers or bools."""
-        paired = [end for name in self.intervals for end in ends(name)]
-        return [name for name in self.runs.select_dtypes(["number", "bool"]) if name not in paired]
+        limits = [end for name in self.intervals for end in ends(name)]
+        return [name for name in self.runs.select_dtypes(["number", "bool"]) if name not in limits]
 
     def summary(self, truth: Truth | None = None) -> pd.DataFrame:
         """Mean and SD of each number and, given the truth θ, its bias and RMSE.

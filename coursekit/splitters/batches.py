@@ -7,6 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from coursekit.splitters.members import Members
+
 Array = np.ndarray
 
 CELLS = 2**18  # numbers to work on at a time: few enough to stay in the cache
@@ -126,7 +128,7 @@ class Drawn(Batch):
 
     n: int
     draws: Array
-    clusters: LeftOut | None = None  # the rows of cluster c are clusters.test(c)
+    clusters: Members | None = None
 
     def __len__(self) -> int:
         return len(self.draws)
@@ -136,7 +138,7 @@ class Drawn(Batch):
 
     def train(self, split: int) -> Array:
         drawn = self.draws[split]
-        return drawn if self.clusters is None else members(self.clusters, drawn)
+        return drawn if self.clusters is None else self.clusters.of(drawn)
 
     def test(self, split: int) -> Array:
         return np.flatnonzero(self.counts[split] == 0)
@@ -152,11 +154,7 @@ class Drawn(Batch):
             for row, drawn in zip(counts, self.draws, strict=True):
                 np.add.at(row, drawn, 1.0)
         counts = counts.reshape(size, units)
-        if self.clusters is None:
-            return counts
-        cluster = np.empty(self.n, dtype=int)
-        cluster[self.clusters.rows] = np.arange(units).repeat(self.clusters.sizes)
-        return counts[:, cluster]
+        return counts if self.clusters is None else counts[:, self.clusters.labels]
 
     @cached_property
     def held_out(self) -> tuple[Array, Array]:
@@ -166,17 +164,3 @@ class Drawn(Batch):
 
 def leaves_one_out(batch: Batch) -> bool:
     return isinstance(batch, LeftOut) and len(batch.rows) == len(batch)
-
-
-def by_label(labels: Array) -> LeftOut:
-    """One split for each of the labels 0, 1, 2, ..., testing the rows that carry it."""
-    sizes = np.bincount(labels)
-    narrow = labels.astype(np.min_scalar_type(len(sizes)))  # NumPy radix-sorts narrow integers
-    return LeftOut(len(labels), narrow.argsort(kind="stable"), sizes)
-
-
-def members(groups: LeftOut, chosen: Array) -> Array:
-    """The rows of the chosen groups, end to end."""
-    sizes = groups.sizes[chosen]
-    shift = groups.ends[chosen] - (sizes.cumsum() - sizes)
-    return groups.rows[np.arange(sizes.sum()) + shift.repeat(sizes)]

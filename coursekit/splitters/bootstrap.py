@@ -7,7 +7,8 @@ import numpy as np
 
 from coursekit.errors import InputError, require_count
 from coursekit.seeds import Seed
-from coursekit.splitters.batches import Array, Drawn, batch_size, by_label
+from coursekit.splitters.batches import Array, Drawn, batch_size
+from coursekit.splitters.members import Members
 from coursekit.splitters.splitter import MAX_SPLITS, RandomSplitter, require_units
 
 
@@ -44,7 +45,7 @@ class Bootstrap(RandomSplitter):
         units = require_units("The bootstrap", 2, n, groups)
         if self.stratify and classes is None:
             raise InputError(f"{self} needs the class of each row.")
-        clusters = None if groups is None else by_label(groups)
+        clusters = None if groups is None else Members(groups)
         strata = unit_strata(classes, groups) if self.stratify and classes is not None else None
         rng = np.random.default_rng(self.rng)
         for done in range(0, self.n_resamples, batch_size(n)):
@@ -56,8 +57,10 @@ def draw(size: int, units: int, strata: Array | None, rng: np.random.Generator) 
     """`size` resamples of the units. With strata, each unit is replaced by one of its own kind."""
     if strata is None:
         return rng.integers(units, size=(size, units))
-    layers = by_label(strata)
-    return layers.rows[layers.ends[strata] + rng.integers(layers.sizes[strata], size=(size, units))]
+    layers = Members(strata)
+    return layers.rows[
+        layers.starts[strata] + rng.integers(layers.sizes[strata], size=(size, units))
+    ]
 
 
 def unit_strata(strata: Array, groups: Array | None) -> Array:

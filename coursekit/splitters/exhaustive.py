@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from coursekit.errors import InputError, require_count
-from coursekit.splitters.batches import CELLS, Array, Batch, LeftOut, by_label, members
+from coursekit.splitters.batches import CELLS, Array, Batch, LeftOut
+from coursekit.splitters.members import Members
 from coursekit.splitters.splitter import MAX_SPLITS, Splitter, require_groups, require_units
 
 
@@ -46,14 +47,12 @@ class LeavePOut(Splitter):
     def batches(self, n: int, classes: Array | None, groups: Array | None) -> Iterator[Batch]:
         units = require_units(self, self.p + 1, n, groups)
         self.count(units)
-        grouped = None if groups is None else by_label(groups)
+        grouped = None if groups is None else Members(groups)
         for chosen in self._combinations(units, max(CELLS * units // (n * self.p), 1)):
             if grouped is None:
                 yield LeftOut(n, chosen.ravel(), np.full(len(chosen), self.p))
             else:
-                yield LeftOut(
-                    n, members(grouped, chosen.ravel()), grouped.sizes[chosen].sum(axis=1)
-                )
+                yield LeftOut(n, grouped.of(chosen.ravel()), grouped.sizes[chosen].sum(axis=1))
 
     def _combinations(self, units: int, size: int) -> Iterator[Array]:
         if self.p == 1:

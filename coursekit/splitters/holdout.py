@@ -8,7 +8,8 @@ import pandas as pd
 from coursekit.columns import class_codes, label_codes, named_column, require_frame
 from coursekit.errors import InputError
 from coursekit.seeds import Seed, fixed
-from coursekit.splitters.batches import Array, by_label
+from coursekit.splitters.batches import Array
+from coursekit.splitters.members import Members
 
 
 def split_data(
@@ -74,7 +75,7 @@ def line_up(unit: Array, classes: Array | None, rng: np.random.Generator) -> Arr
     rarity = np.bincount(classes).argsort(kind="stable").argsort()
     kind = np.full(len(order), len(rarity))
     np.minimum.at(kind, unit, rarity[classes])
-    layers = by_label(kind[order])
-    within = np.arange(len(order)) - layers.ends[:-1].repeat(layers.sizes)
+    layers = Members(kind[order])
+    within = np.arange(len(order)) - layers.starts.repeat(layers.sizes)
     along = (within + 0.5) / layers.sizes.repeat(layers.sizes)
     return order[layers.rows][np.argsort(along + 1e-12 * rng.random(len(order)))]  # ties at random

@@ -8,7 +8,8 @@ import numpy as np
 
 from coursekit.errors import InputError, require_count
 from coursekit.seeds import Seed
-from coursekit.splitters.batches import CELLS, Array, Batch, LeftOut, by_label
+from coursekit.splitters.batches import CELLS, Array, Batch, LeftOut
+from coursekit.splitters.members import Members
 from coursekit.splitters.splitter import MAX_SPLITS, RandomSplitter, require_groups, require_units
 
 
@@ -43,8 +44,8 @@ class KFold(RandomSplitter):
         together = max(CELLS // n, 1)
         for done in range(0, self.repeats, together):
             repeats = range(min(together, self.repeats - done))
-            deals = [by_label(self.deal(n, classes, groups, rng)) for _ in repeats]
-            rows, sizes = zip(*(deal.held_out for deal in deals), strict=True)
+            deals = [Members(self.deal(n, classes, groups, rng)) for _ in repeats]
+            rows, sizes = zip(*((deal.rows, deal.sizes) for deal in deals), strict=True)
             yield LeftOut(n, np.concatenate(rows), np.concatenate(sizes))
 
     def deal(
@@ -55,7 +56,7 @@ class KFold(RandomSplitter):
             return deal_groups(groups, classes if self.stratified else None, self.k, rng)[groups]
         order = rng.permutation(n)
         if self.stratified and classes is not None:
-            order = order[by_label(classes[order]).rows]
+            order = order[Members(classes[order]).rows]
         fold = np.empty(n, dtype=int)
         fold[order] = np.tile(np.arange(self.k), n // self.k + 1)[:n]
         return fold

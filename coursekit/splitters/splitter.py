@@ -1,17 +1,15 @@
 """What our splitters share: scikit-learn's protocol, on top of batches."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from coursekit.columns import class_codes, label_codes
 from coursekit.errors import InputError
+from coursekit.report import Axes
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters.batches import Array, Batch
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MAX_SPLITS = 1_000_000
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from coursekit.errors import require_count
-from coursekit.splitters.batches import Array, Batch, Listed, by_label
+from coursekit.splitters.batches import Array, Batch, Listed
+from coursekit.splitters.members import Members
 from coursekit.splitters.splitter import MAX_SPLITS, Splitter, require_units
 
 
@@ -42,8 +43,9 @@ class TimeSeriesSplit(Splitter):
     def batches(self, n: int, classes: Array | None, groups: Array | None) -> Iterator[Batch]:
         size = self.test_size or require_units(self, self.k + 1, n, groups) // (self.k + 1)
         units = require_units(self, self.k * size + self.gap + 1, n, groups)
-        time = by_label(np.arange(n) if groups is None else groups)
+        time = Members(np.arange(n) if groups is None else groups)
         for start in range(units - self.k * size, units, size):
             stop = start - self.gap
             first = max(stop - (self.window or stop), 0)
-            yield Listed(n, [(time[first:stop].rows, time[start : start + size].rows)])
+            train, test = time.of(np.arange(first, stop)), time.of(np.arange(start, start + size))
+            yield Listed(n, [(train, test)])

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,15 +12,14 @@ from coursekit.errors import InputError
 from coursekit.metrics import Metric
 from coursekit.metrics.confusion import FromCounts, confusion_at, require_cutoff
 from coursekit.models import Model, Sample
-from coursekit.models.model import Array, choose_metric, require_model, rows_used
+from coursekit.models.model import require_model
+from coursekit.models.sample import Array, rows_used
+from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of
 from coursekit.refit.held_out import HeldOut, hold_out
-from coursekit.report import Part, number
+from coursekit.report import Axes, Part, number
 from coursekit.tuning.tuner import FittedTuner, Tuner
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -67,7 +65,7 @@ class TunedCutoff(Tuner):
         return [self.model]
 
     def train(self, sample: Sample) -> "FittedCutoff":
-        sample = self.inner(sample, self.cv)
+        sample = self._own_sample(sample, self.cv)
         metric = choose_metric(self.metric, [self.model], sample)
         refitter = Refitter(self.model, sample, self.engine, self.n_jobs)
         held_out = hold_out(refitter, folds_of(self.cv, sample))

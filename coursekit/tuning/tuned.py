@@ -1,18 +1,15 @@
 """Choosing a model by cross-validation, as a model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from coursekit.errors import listing, require_choice
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample
 from coursekit.refit.folds import CV
-from coursekit.report import Part
+from coursekit.report import Axes, Part
 from coursekit.selection.comparison import Candidates, Comparison, compare_on, listed, refitters
 from coursekit.tuning.tuner import FittedTuner, Tuner
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Tuned(Tuner):
         return list(self.models.values())
 
     def train(self, sample: Sample) -> "FittedTuned":
-        sample = self.inner(sample, self.cv)
+        sample = self._own_sample(sample, self.cv)
         candidates = refitters(self.models, sample, self.engine, self.n_jobs)
         comparison = compare_on(candidates, sample, self.cv, self.metric)
         best = comparison.best if self.rule == "best" else comparison.one_se

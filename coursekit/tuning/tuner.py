@@ -8,8 +8,8 @@ import pandas as pd
 from coursekit.columns import Classes, label_codes, named_column
 from coursekit.errors import require_choice
 from coursekit.models import Fitted, Model, Sample
-from coursekit.models.model import Array, shared_outcome
-from coursekit.models.sample import Rows
+from coursekit.models.model import shared_outcome
+from coursekit.models.sample import Array, Rows
 from coursekit.refit.engine import ENGINES
 from coursekit.refit.folds import seed_for
 from coursekit.seeds import Seed, fixed
@@ -47,7 +47,7 @@ class Tuner(Model):
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
         return shared_outcome(self.candidates, rows, self._without_groups(names))
 
-    def inner(self, sample: Sample, cv: Any) -> Sample:
+    def _own_sample(self, sample: Sample, cv: Any) -> Sample:
         """The sample with this tuner's own seed and groups, where it has them."""
         seed = seed_for(sample.seed if self.rng is None else self.rng, cv)
         if self.groups is None:

@@ -135,10 +135,10 @@ def test_influence_imports_nothing_slow():
         (lambda: dx.cramer_von_mises([0.1] * 9), "all equal"),
         (lambda: dx.bartlett([1, 2, 3, 4], [1, 2, 3]), "3 rows where 4"),
         (lambda: dx.breusch_pagan([1, 2, 3, 4], [7, 7, 7, 7]), "varying predictor"),
-        (lambda: ck.calibration(["yes", "no"], [0.2, 0.4]), "0/1"),
-        (lambda: ck.calibration(pd.array([True, None]), [0.2, 0.4]), "0/1"),
+        (lambda: ck.calibration(["yes", "no"], [0.2, 0.4]), "event="),
+        (lambda: ck.calibration(pd.array([True, None]), [0.2, 0.4]), "1 rows lack"),
         (lambda: ck.calibration([0, 1], [20, 40]), r"\[0, 1\]"),
-        (lambda: ck.calibration(pd.Series([0, 1]), pd.Series([0.9, 0.1], [1, 0])), "labels"),
+        (lambda: ck.calibration(pd.Series([0, 1]), pd.Series([0.9, 0.1], [1, 0])), "orders"),
     ],
 )
 def test_bad_input_is_named(call, message):

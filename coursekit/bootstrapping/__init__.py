@@ -1,4 +1,4 @@
-"""The `bootstrap` function."""
+"""The bootstrap of a statistic or of a model's coefficients."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursekit.bootstrapping.coefficients import PairsStudy, ResidualStudy, WildStudy
+from coursekit.bootstrapping.result import BootstrapResult, Interval
+from coursekit.bootstrapping.statistic import StatisticStudy
+from coursekit.bootstrapping.study import Scheme, Study
 from coursekit.columns import class_codes, label_codes, named_column
 from coursekit.errors import InputError, require_choice, require_count, warn
-from coursekit.intervals.coefficients import PairsStudy, ResidualStudy, WildStudy
-from coursekit.intervals.result import BootstrapResult
-from coursekit.intervals.statistic import StatisticStudy
-from coursekit.intervals.study import Scheme, Study
 from coursekit.models import Model, shared_sample
 from coursekit.refit.engine import ENGINES, Tally
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters.batches import Array
 from coursekit.splitters.splitter import MAX_SPLITS, require_units
+
+__all__ = ["BootstrapResult", "Interval", "bootstrap"]
 
 STUDIES = {"pairs": PairsStudy, "residual": ResidualStudy, "wild": WildStudy}
 
@@ -91,8 +93,7 @@ def bootstrap(
     tally = Tally()
     result = BootstrapResult(study, study.replicates(tally), tally)
     tally.require_some()
-    for caution in result.cautions:
-        warn(caution)
+    warn(*result.cautions)
     return result
 
 

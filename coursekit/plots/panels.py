@@ -10,7 +10,8 @@ from matplotlib.figure import FigureBase
 from matplotlib.gridspec import GridSpecBase
 from matplotlib.ticker import NullFormatter
 
-from coursekit.plots import linear, logistic
+from coursekit.plots import probabilities as logistic
+from coursekit.plots import residuals as linear
 from coursekit.plots.canvas import axes, plain
 from coursekit.plots.marks import REFERENCE, blank, cloud, heading, name_rows
 

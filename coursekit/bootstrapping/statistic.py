@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursekit.bootstrapping.closed_forms import MEAN, closed_form
+from coursekit.bootstrapping.study import Scheme, Study, stacked
 from coursekit.errors import InputError, NotEstimable, require_count
-from coursekit.intervals.closed_forms import MEAN, closed_form
-from coursekit.intervals.study import Scheme, Study, stacked
 from coursekit.parallel import run
 from coursekit.refit.engine import Tally
 from coursekit.splitters.batches import Array, Batch, Drawn, batch_size

@@ -2,20 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from coursekit.bootstrapping import intervals
+from coursekit.bootstrapping.study import Study
 from coursekit.errors import require_choice, require_level, warn
-from coursekit.intervals import limits
-from coursekit.intervals.study import Study
 from coursekit.refit.engine import Tally
-from coursekit.report import Part, Report, number
+from coursekit.report import Axes, Part, Report, number
 from coursekit.splitters.batches import Array
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 METHODS = ("normal", "basic", "percentile", "bca", "studentized")
 
@@ -156,14 +153,14 @@ class BootstrapResult(Report):
             return np.full(2, np.nan), ""
         try:
             if method == "bca":
-                return limits.bca(estimate, values, tails, self.study.acceleration[j]), ""
+                return intervals.bca(estimate, values, tails, self.study.acceleration[j]), ""
             if method == "studentized":
                 whole, each = self.study.errors
                 se = self._moments[j, 0] if whole is None else whole[j]
-                return limits.studentized(estimate, values, tails, se, each[rows, j]), ""
-            return getattr(limits, method)(estimate, values, tails), ""
-        except limits.Undefined as reason:
-            return limits.percentile(estimate, values, tails), str(reason)
+                return intervals.studentized(estimate, values, tails, se, each[rows, j]), ""
+            return getattr(intervals, method)(estimate, values, tails), ""
+        except intervals.Undefined as reason:
+            return intervals.percentile(estimate, values, tails), str(reason)
 
     def _labelled(self, values: Array) -> Any:
         names = self.study.names

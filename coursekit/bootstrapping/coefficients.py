@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from coursekit.bootstrapping.study import Scheme, Study, stacked
 from coursekit.errors import InputError
-from coursekit.intervals.study import Scheme, Study, stacked
 from coursekit.metrics.metric import ratio
 from coursekit.models import OLS, Logit, Model, Sample
 from coursekit.parallel import run

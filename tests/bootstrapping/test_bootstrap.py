@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import coursekit as ck
-from coursekit.intervals.result import METHODS
+from coursekit.bootstrapping.result import METHODS
 
 AUTO = ck.datasets.load("auto")
 SKEWED = np.random.default_rng(0).lognormal(size=31)

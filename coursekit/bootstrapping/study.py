@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from coursekit.intervals.limits import acceleration
+from coursekit.bootstrapping.intervals import acceleration
 from coursekit.refit.engine import Tally
 from coursekit.splitters import Bootstrap, LeaveOneOut
 from coursekit.splitters.batches import Array, Batch, Drawn

@@ -1,0 +1,84 @@
+"""A model fitted to a sample: it predicts, classifies and scores new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.columns import Classes
+from coursekit.errors import InputError
+from coursekit.metrics.confusion import Confusion, confusion_matrix
+from coursekit.models.model import usable_rows
+from coursekit.models.sample import Array, Rows, Sample, complete_rows, rows_used
+from coursekit.models.scoring import Metrics, choose_metrics
+from coursekit.report import Part, Report
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fitted(Report):
+    """A model fitted to a sample."""
+
+    model: Any
+    sample: Sample
+
+    def predict_rows(self, rows: Rows) -> Array:
+        """Predictions for complete rows."""
+        raise NotImplementedError
+
+    @property
+    def cutoff(self) -> float:
+        """A classifier predicts the event where the probability is greater than this."""
+        return getattr(self.model, "cutoff", 0.5)
+
+    @property
+    def separated(self) -> bool:
+        """Whether the classes can be told apart so well that no finite estimate exists."""
+        return False
+
+    @property
+    def cautions(self) -> list[str]:
+        """What should be known about this fit before it is used."""
+        return []
+
+    def parts(self) -> list[Part]:
+        return [f"{self.model} fitted to {rows_used(self.sample)}", *self.cautions]
+
+    def new_rows(self, data: pd.DataFrame) -> Rows:
+        """The rows of `data` that can be predicted."""
+        return complete_rows(data, self.model.variables(self.sample.names)[1])[0]
+
+    def predict(self, data: pd.DataFrame) -> pd.Series:
+        """A prediction per row: P(event) for a classifier, NaN where a predictor is missing."""
+        rows = self.new_rows(data)
+        predicted = np.full(len(data), np.nan)
+        if len(rows):
+            predicted[rows.positions] = self.predict_rows(rows)
+        return pd.Series(predicted, index=data.index, name="predicted", copy=False)
+
+    def classify(self, data: pd.DataFrame) -> pd.Series:
+        """A label per row: the event where its probability is above the cut-off."""
+        labels = np.array(self._classes())
+        probability = self.predict(data)
+        classified = pd.Series(labels[(probability > self.cutoff).to_numpy(int)], data.index)
+        return classified.where(probability.notna()).rename("classified")
+
+    def score(self, data: pd.DataFrame, metrics: Metrics = None) -> pd.Series:
+        """The metrics on other rows, such as a test set."""
+        chosen = choose_metrics(metrics, [self.model], self.sample)
+        y, predicted = self._confront(data)
+        return pd.Series({m.name: m.score(y, predicted, self.cutoff) for m in chosen})
+
+    def confusion(self, data: pd.DataFrame) -> Confusion:
+        """The confusion matrix on other rows, at the model's cut-off."""
+        self._classes()
+        return confusion_matrix(*self._confront(data), self.cutoff)
+
+    def _confront(self, data: pd.DataFrame) -> tuple[Array, Array]:
+        rows = usable_rows([self.model], data, self.sample.names)
+        return self.model.outcome(rows, self.sample.names)[0], self.predict_rows(rows)
+
+    def _classes(self) -> Classes:
+        if self.sample.classes is None:
+            raise InputError(f"{self.model} predicts numbers, not classes. Use predict or score.")
+        return self.sample.classes
