@@ -47,7 +47,7 @@ def two_worlds() -> None:
 def bag(drawn: np.ndarray) -> None:
     """The rows of a sample, one resample of them, and the rows that it leaves out."""
     ax, n = canvas(7, 2.7), len(drawn)
-    x, size = np.linspace(1.45, 6.7, n), (0.38, 0.38)
+    x, size = np.linspace(1.45, 6.7, n), (min(0.38, 4.6 / n), 0.38)
     for place, row in enumerate(np.sort(drawn)):
         box(ax, (x[place], 1.2), size, str(row))
         arrow(ax, (x[row], 2.15), (x[place], 1.4), colour="0.55")
@@ -79,7 +79,10 @@ def against_the_truth(
 
 
 def five_intervals(
-    intervals: Mapping[str, Interval], by_hand: Mapping[str, np.ndarray], estimate: float
+    intervals: Mapping[str, Interval],
+    by_hand: Mapping[str, np.ndarray],
+    estimate: float,
+    level: float = 0.95,
 ) -> None:
     """The helper's intervals as bars, with the ends that were found by hand."""
     _, ax = plt.subplots(figsize=(7, 2.9))
@@ -90,17 +93,17 @@ def five_intervals(
     ax.plot(ends, rows.repeat(2), "|", color="C3", ms=15, mew=2, label="by hand")
     ax.axvline(estimate, color="black", linewidth=1.2, label="estimate")
     _name_rows(ax, list(intervals))
-    ax.set_xlabel("95% interval for the mean bilirubin (mg/dl)")
+    ax.set_xlabel(f"{100 * level:g}% interval for the mean bilirubin (mg/dl)")
     ax.legend(**ABOVE)
 
 
-def misses(coverage: pd.DataFrame) -> None:
+def misses(coverage: pd.DataFrame, level: float = 0.95) -> None:
     """How often each interval lay below the truth, and how often above."""
     _, axes = plt.subplots(1, 2, figsize=(7, 2.9), sharex=True, sharey=True)
     titles = {"too_low": "Wholly below the truth", "too_high": "Wholly above the truth"}
     for ax, (column, title) in zip(axes, titles.items(), strict=True):
         ax.barh(range(len(coverage)), coverage[column], 0.6, color="C0")
-        ax.axvline(0.025, label="promised", **TRUTH)
+        ax.axvline((1 - level) / 2, label="promised", **TRUTH)
         ax.set(title=title, xlabel="share of samples")
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     _name_rows(axes[0], list(coverage.index))
@@ -122,14 +125,14 @@ def regressions(data: Points, resamples: Mapping[str, Points]) -> None:
     figure.supylabel("food bill less the fitted value (francs)", fontsize=10)
 
 
-def seeds(answers: Mapping[int, pd.DataFrame], shown: int = 30) -> None:
+def seeds(answers: Mapping[int, pd.DataFrame], shown: int = 30, level: float = 0.95) -> None:
     """The intervals that different seeds give, in a panel for each number of resamples."""
-    _, axes = plt.subplots(1, len(answers), figsize=(7, 3), sharey=True)
+    _, (axes,) = plt.subplots(1, len(answers), figsize=(7, 3), sharey=True, squeeze=False)
     for ax, (size, runs) in zip(axes, answers.items(), strict=True):
         first = runs.head(shown)
         ax.vlines(first.index, first["low"], first["high"], color="C0")
         ax.set(title=f"B = {size:,}", xlabel="analyst", xticks=[])
-    axes[0].set_ylabel("95% interval (mg/dl)")
+    axes[0].set_ylabel(f"{100 * level:g}% interval (mg/dl)")
 
 
 def maxima(real_gaps: np.ndarray, bootstrap_gaps: np.ndarray) -> None:

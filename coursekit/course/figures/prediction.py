@@ -31,7 +31,9 @@ def two_sources() -> None:
 def misses(studies: Mapping[str, pd.DataFrame], methods: Iterable[str]) -> None:
     """A panel for each study's summary, with a bar for each method: its misses on each side."""
     names = list(methods)
-    figure, panels = plt.subplots(1, len(studies), figsize=(9, 2.8), sharex=True, sharey=True)
+    figure, (panels,) = plt.subplots(
+        1, len(studies), figsize=(9, 2.8), sharex=True, sharey=True, squeeze=False
+    )
     for ax, (title, summary) in zip(panels, studies.items(), strict=True):
         below, above = (
             summary["mean"][[f"{name} {side}" for name in names]].to_numpy()
@@ -42,7 +44,9 @@ def misses(studies: Mapping[str, pd.DataFrame], methods: Iterable[str]) -> None:
         for row, share in enumerate(below + above):
             ax.text(max(share, 0.05) + 0.01, row, f"{share:.1%}", va="center", fontsize=9)
         ax.axvline(0.05, color="black", linestyle="--", linewidth=1, label="promised: 5%")
-        ax.set(title=f"{title} noise", xlim=(0, 0.35), xticks=[0, 0.1, 0.2, 0.3])
+        ax.set_title(f"{title} noise")
+        ax.locator_params("x", nbins=4, steps=[1, 2, 5, 10])
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panels[0].set_xlim(0, max(0.35, 1.4 * panels[0].get_xlim()[1]))  # room for the labels
     panels[0].invert_yaxis()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
