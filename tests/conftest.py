@@ -1,10 +1,16 @@
-"""Fixtures for what a user's machine may lack."""
+"""Fixtures for what a user's machine may lack, and for the programs that tests start."""
 
+import contextlib
 import os
+import re
 import shutil
+import signal
+import socket
 import subprocess
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 R_PACKAGES = (
@@ -93,3 +99,48 @@ def myst():
         return header + "".join(f"\n{cell}\n" for cell in cells)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def start_lab():
+    """Type a command that starts JupyterLab in `folder`, and give the address that it prints.
+    Jupyter's own settings go in `home`."""
+
+    @contextlib.contextmanager
+    def start(home, folder, command):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        private = {f"JUPYTER_{n}_DIR": str(home / n.lower()) for n in ("CONFIG", "DATA", "RUNTIME")}
+        student = {name: value for name, value in os.environ.items() if name != "COURSEKIT_STRICT"}
+        log = home / "log"
+        with (
+            log.open("wb") as output,
+            psutil.Popen(
+                [*command, "--no-browser", f"--port={port}"],
+                cwd=folder,
+                env=student | private,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            ) as process,
+        ):
+            try:
+                yield printed_address(process, log)
+                if os.name == "posix":
+                    process.send_signal(signal.SIGINT)
+                    assert process.wait(timeout=60) == 0
+            finally:
+                with contextlib.suppress(psutil.Error):
+                    for each in [*process.children(recursive=True), process]:
+                        each.kill()
+
+    return start
+
+
+def printed_address(process, log):
+    deadline = time.monotonic() + 300
+    while process.poll() is None and time.monotonic() < deadline:
+        if found := re.search(rb"http://127\.0\.0\.1:\d+/\S*token=\w+(?=\s)", log.read_bytes()):
+            return found[0].decode()
+        time.sleep(0.1)
+    pytest.fail(f"No address was printed:\n{log.read_text(encoding='utf-8', errors='replace')}")

@@ -7,8 +7,9 @@ from coursekit.course.cli.parser import Commands, add_command, path
 
 def check(options: argparse.Namespace) -> int:
     from coursekit.course.exercises import command
+    from coursekit.course.workspace.places import students_file
 
-    return command.check(options.notebook)
+    return command.check(students_file(options.notebook))
 
 
 def register(commands: Commands) -> None:

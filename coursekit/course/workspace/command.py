@@ -51,6 +51,7 @@ def lab_arguments(folder: Path, browser: bool, port: int | None) -> list[str]:
         f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",
         f"--LabApp.workspaces_dir={folder / HIDDEN / 'layout'}",
         f"--ServerApp.terminado_settings={terminal!r}",
+        "--ContentsManager.pre_save_hook=coursekit.course.exercises.fences.mend_on_save",
         "--LabApp.extension_manager=readonly",  # The other kind asks PyPI for a catalogue.
         "--log-level=ERROR",
         "--LabApp.log_level=ERROR",

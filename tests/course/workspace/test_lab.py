@@ -1,16 +1,8 @@
-"""Real Chromium against the server that `coursekit lab` starts.
-
-COURSEKIT_COMMAND names another installation's `coursekit` to try in place of this one.
-"""
+"""Real Chromium against the server that `coursekit lab` starts, with a sample chapter."""
 
 import json
-import os
 import re
-import signal
-import socket
-import subprocess
 import sys
-import time
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.error import HTTPError
@@ -22,7 +14,6 @@ from playwright.sync_api import expect
 from coursekit.course.fingerprints import fingerprints
 from coursekit.course.workspace.copies import student_copy
 
-COMMAND = os.environ.get("COURSEKIT_COMMAND")
 PATIENCE = 90_000
 
 PROSE = r"""# A sample
@@ -62,7 +53,7 @@ assert 1 + 1 == 2"""
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, myst, chromium):
+def server(tmp_path_factory, myst, chromium, start_lab):
     home = tmp_path_factory.mktemp("lab")
     folder = home / "Łucja's work"
     (folder / "chapters" / "appendix").mkdir(parents=True)
@@ -76,38 +67,10 @@ def server(tmp_path_factory, myst, chromium):
     stale = home / "data" / "kernels" / "python3" / "kernel.json"
     stale.parent.mkdir(parents=True)
     stale.write_text(json.dumps({"argv": ["gone"], "display_name": "Stale"}), encoding="utf-8")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [COMMAND] if COMMAND else [sys.executable, "-m", "coursekit.course"]
-    private = {f"JUPYTER_{n}_DIR": str(home / n.lower()) for n in ("CONFIG", "DATA", "RUNTIME")}
-    log = home / "log"
-    with (
-        log.open("wb") as output,
-        subprocess.Popen(
-            [*command, "lab", folder, "--no-browser", f"--port={port}"],
-            cwd=home,
-            env=os.environ | private,
-            stdout=output,
-            stderr=output,
-        ) as process,
-    ):
-        try:
-            address = printed_address(process, log)
-            yield SimpleNamespace(address=address, folder=folder, sample=text.encode())
-            if os.name == "posix":
-                process.send_signal(signal.SIGINT)
-                assert process.wait(timeout=60) == 0
-        finally:
-            process.terminate()
-
-
-def printed_address(process, log):
-    deadline = time.monotonic() + PATIENCE / 1000
-    while process.poll() is None and time.monotonic() < deadline:
-        if found := re.search(rb"http://127\.0\.0\.1:\d+/\S*token=\w+(?=\s)", log.read_bytes()):
-            return found[0].decode()
-        time.sleep(0.1)
-    pytest.fail(f"No address was printed:\n{log.read_text(encoding='utf-8', errors='replace')}")
+    with start_lab(
+        home, home, [sys.executable, "-m", "coursekit.course", "lab", folder]
+    ) as address:
+        yield SimpleNamespace(address=address, folder=folder, sample=text.encode())
 
 
 def tab(page, name):
@@ -150,8 +113,7 @@ def test_a_student_opens_reads_runs_and_saves_a_chapter(server, page):
     menu(page, "Run", "Run All Cells")
     notebook.get_by_text("n is 3").wait_for()
     prefix = notebook.locator(".jp-OutputArea-output", has_text="prefix").inner_text()
-    expected = Path(COMMAND).parents[1] if COMMAND else sys.prefix
-    assert Path(prefix.removeprefix("prefix").strip()).samefile(expected)
+    assert Path(prefix.removeprefix("prefix").strip()).samefile(sys.prefix)
     expect(notebook.locator(".coursekit-banner")).to_have_text("Costs $1 <b>or</b> $2")
 
     # The slider changes the picture, and the picture never leaves the page.
