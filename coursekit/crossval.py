@@ -6,21 +6,30 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import InputError, warn
+from coursekit.docstrings import documented
+from coursekit.errors import InputError, require_choice, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import rows_used
 from coursekit.models.scoring import Metrics, choose_metrics
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
-from coursekit.refit.held_out import HeldOut, hold_out
+from coursekit.refit.held_out import HeldOut, gather
 from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation(Report):
-    """`.scores` pools all held-out rows, except that AUC is a mean over folds."""
+    """The scores of a model on rows that were held out from its fit.
+
+    Attributes
+    ----------
+    scores : Series
+        Each metric over all the held-out rows together. AUC alone is a mean over the folds.
+    cautions : list of str
+        What should be known before the scores are used. Each was also given as a warning.
+    """
 
     model: Model
     metrics: list[Metric]
@@ -72,12 +81,26 @@ class CrossValidation(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None, metric: str | None = None) -> "Axes":
-        """The score of each fold, beside the overall score."""
+        """Draw the score of each fold, beside the overall score.
+
+        Parameters
+        ----------
+        $ax
+        metric : str, optional
+            The name of the metric to draw. The default is the first.
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.validation import folds
 
-        return folds(self, metric or self.metrics[0].name, ax)
+        name = metric or self.metrics[0].name
+        require_choice("metric in this result called", name, list(self.scores.index))
+        return folds(self.folds[name], self.scores[name], self.standard_errors[name], ax)
 
 
+@documented
 def cross_validate(
     model: Model,
     data: pd.DataFrame,
@@ -91,15 +114,32 @@ def cross_validate(
 ) -> CrossValidation:
     """Estimate how well a model predicts new rows, by predicting rows held out from its fit.
 
-    CV = (1/n) Σ L(yᵢ, ŷ₋ₖ(xᵢ)), where ŷ₋ₖ is fitted without the fold that holds row i.
+    CV = (1/n) Σ L(yᵢ, ŷ₋ₖ(xᵢ)), where ŷ₋ₖ is fitted without the fold that holds row i. The loop
+    that does this is `plain_loop`, in coursekit/refit/loop.py.
 
-    `cv` is a splitter, ours or scikit-learn's, or a number of folds, which are shuffled and, for a
-    classifier, stratified. `groups` names a column whose groups stay whole. `engine="refit"` forces
-    the plain loop, which gives the same answer. The result has `.scores`, `.folds`,
-    `.standard_errors` and `.predictions`.
+    Parameters
+    ----------
+    $model
+    $data
+    $cv
+    $metrics
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
-    Source: Stone (1974); Hastie, Tibshirani and Friedman (2009), section 7.10.
+    Returns
+    -------
+    CrossValidation
+        The `.scores`, their `.standard_errors`, the scores of the `.folds`, and every held-out
+        prediction in `.predictions`.
 
+    References
+    ----------
+    Stone (1974); Hastie, Tibshirani and Friedman (2009), section 7.10.
+
+    Examples
+    --------
     >>> auto = ck.datasets.load("auto")
     >>> result = ck.cross_validate(ck.OLS("mpg ~ horsepower"), auto, cv=ck.LeaveOneOut())
     >>> print(f"{result.scores['mse']:.5f}", result.engine)
@@ -107,8 +147,8 @@ def cross_validate(
     """
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
     chosen = choose_metrics(metrics, [model], sample)
-    folds = folds_of(cv, sample)
-    held_out = hold_out(Refitter(model, sample, engine, n_jobs), folds)
+    refitter = Refitter(model, sample, engine, n_jobs)
+    held_out = gather(sample, refitter.refit(folds_of(cv, sample)))
     scores = {metric.name: held_out.score(metric) for metric in chosen}
     cautions = held_out.tally.cautions("folds")
     if metrics is None:

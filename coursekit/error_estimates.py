@@ -6,47 +6,82 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import InputError, warn
+from coursekit.docstrings import documented
+from coursekit.errors import InputError, require_choice, warn
 from coursekit.metrics import Metric
-from coursekit.metrics.metric import ratio
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import Array, rows_used
-from coursekit.models.scoring import choose_metric
-from coursekit.refit.engine import Refitter, Tally
+from coursekit.models.scoring import Metrics, choose_metrics
+from coursekit.refit.engine import Refitter
 from coursekit.refit.held_out import defined
-from coursekit.refit.loop import Refits, predict
+from coursekit.refit.loop import predict
+from coursekit.refit.refits import Refits, Tally, Wanted
 from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters import Bootstrap
 
+ESTIMATES = ["apparent", "oob", ".632", ".632+", "optimism_corrected"]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BootstrapError(Report):
-    """Five `.estimates`, and each refit's three scores in `.resamples`."""
+    """Five estimates of a model's score on new rows, for one metric or for several.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each of the five estimates, and a column for each metric.
+    metric : Metric
+        The first metric, or the only one. The next three attributes, and `estimates`, are about it.
+    resamples : DataFrame
+        The score of each refit on its own `resample`, on the `original` rows and on the `oob` rows.
+    no_information : float
+        γ, the score when predictions are paired with rows at random.
+    overfitting_rate : float
+        R, from 0 to 1.
+    """
 
     title: str
+    table: pd.DataFrame
     metric: Metric
-    estimates: pd.Series
     resamples: pd.DataFrame
     no_information: float
     overfitting_rate: float
     engine: str
     cautions: list[str]
 
+    @property
+    def estimates(self) -> pd.Series:
+        """The five estimates of the first metric."""
+        return self.table[self.metric.name]
+
     def parts(self) -> list[Part]:
-        return [self.title, self.estimates.to_frame(), *self.cautions]
+        return [self.title, self.table, *self.cautions]
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The five estimates on one scale."""
-        from coursekit.plots.estimates import error_estimates
+    def plot(self, ax: "Axes | None" = None, metric: str | None = None) -> "Axes":
+        """Draw the five estimates on one scale.
 
-        return error_estimates(self, ax)
+        Parameters
+        ----------
+        $ax
+        metric : str, optional
+            The name of the metric to draw. The default is the first.
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.estimates import dots
+
+        require_choice("metric in this result called", metric or self.metric.name, self.table)
+        return dots(self.table[metric or self.metric.name], ax)
 
 
+@documented
 def bootstrap_error(
     model: Model,
     data: pd.DataFrame,
-    metric: str | Metric | None = None,
+    metric: Metrics = None,
     n_resamples: int = 200,
     *,
     rng: Seed = None,
@@ -63,57 +98,113 @@ def bootstrap_error(
         optimism_corrected  apparent − mean of (score on the resample − score on the original)
 
     R = (oob − apparent) / (γ − apparent), kept within [0, 1], where γ is the score when predictions
-    are paired with rows at random. The metric is by default the MSE of a regression or the
-    error rate of a classifier. For a whole-sample metric such as AUC, oob is a mean over resamples.
+    are paired with rows at random. For a metric such as AUC, which has no loss for a single row,
+    oob is a mean over resamples.
 
-    Source: Efron (1983); Efron and Tibshirani (1997).
+    Parameters
+    ----------
+    $model
+    $data
+    metric : str, Metric or a list of them, optional
+        The score to estimate, or several, which then share the same refits. The default is the
+        MSE of a regression or the error rate of a classifier.
+    $n_resamples
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    Returns
+    -------
+    BootstrapError
+        Its `.table` has a column for each metric, and `.estimates` is the first of them.
+
+    References
+    ----------
+    Efron (1983); Efron and Tibshirani (1997).
+
+    Examples
+    --------
     >>> result = ck.bootstrap_error(ck.OLS("mpg ~ horsepower"), ck.datasets.load("auto"), rng=1)
     >>> result.estimates[["apparent", "oob"]].round(1).tolist()
     [23.9, 24.4]
     """
     sample = shared_sample([model], data, groups, fixed(rng))
-    chosen = choose_metric(metric or ("error_rate" if sample.classes else None), [model], sample)
-    batches = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
-    refitter, tally, y = Refitter(model, sample, engine, n_jobs), Tally(), sample.y
-
-    parts, row_totals = [], np.zeros((2, len(y)))
-    for part, totals in refitter.map(partial(_score, chosen), batches, n_resamples, tally):
-        parts.append(part)
-        row_totals += totals
+    usual = "error_rate" if sample.classes else "mse"
+    chosen = choose_metrics(usual if metric is None else metric, [model], sample)
+    drawn = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
+    refitter, tally = Refitter(model, sample, engine, n_jobs), Tally()
+    scores = [ResampleScores(each, sample.y) for each in chosen]
+    for refits in tally.counting(refitter.refit(drawn, Wanted(new=sample), n_resamples)):
+        for each in scores:
+            each.add(refits)
     tally.require_some()
-    scores = np.concatenate(parts)
-    own, original, out_of_bag = scores.T
 
     predicted, cutoff = predict(refitter.full, sample), refitter.full.cutoff
-    apparent = chosen.score(y, predicted, cutoff)
-    oob = _mean(out_of_bag) if chosen.function else _leave_one_out_bootstrap(chosen, y, *row_totals)
-    if np.isnan(oob) or np.isnan(apparent):
-        raise InputError(
-            f"{chosen.name} is undefined on the training or the out-of-bag rows. "
-            "Use more resamples, or another metric."
-        )
-    gamma = no_information(chosen, y, predicted, cutoff)
-    plus, rate = point_632_plus(*chosen.badness(np.array([apparent, oob, gamma])))
-    estimates = {
-        "apparent": apparent,
-        "oob": oob,
-        ".632": 0.368 * apparent + 0.632 * oob,
-        ".632+": chosen.badness(plus),
-        "optimism_corrected": np.clip(apparent - _mean(own - original), *chosen.bounds),
-    }
+    columns, gammas, rates = zip(
+        *(each.estimates(predicted, cutoff) for each in scores), strict=True
+    )
     cautions = refitter.full.cautions + tally.cautions("resamples")
     warn(*cautions)
-    return BootstrapError(
-        f"Bootstrap estimates for {model}: {n_resamples:,} resamples of {rows_used(sample)}",
-        chosen,
-        pd.Series(estimates, name=chosen.name),
-        pd.DataFrame(scores, columns=["resample", "original", "oob"]),
-        gamma,
-        rate,
-        tally.engine,
-        cautions,
+    title = f"Bootstrap estimates for {model}: {n_resamples:,} resamples of {rows_used(sample)}"
+    table = pd.DataFrame(np.transpose(columns), ESTIMATES, [each.name for each in chosen])
+    resamples = pd.DataFrame(
+        np.concatenate(scores[0].scores), None, ["resample", "original", "oob"]
     )
+    return BootstrapError(
+        title, table, chosen[0], resamples, gammas[0], rates[0], tally.engine, cautions
+    )
+
+
+class ResampleScores:
+    """One metric's score for each refit: on its resample, on all rows, and out of bag."""
+
+    def __init__(self, metric: Metric, y: Array) -> None:
+        self.metric, self.y = metric, y
+        self.scores: list[Array] = []
+        self.loss_out, self.times_out = np.zeros((2, len(y)))  # each row's out-of-bag totals
+
+    def add(self, refits: Refits) -> None:
+        """Score some refits, each of which has predicted all the rows."""
+        metric, y, splits = self.metric, self.y, refits.splits
+        usable = [k for k in range(len(splits)) if k not in refits.tally.failures]
+        predicted, cutoffs = refits.predictions[usable], refits.cutoffs[usable]
+        if metric.function is not None:
+            scores = [
+                metric.score(y[rows], p[rows], cutoff) if len(rows) else np.nan
+                for k, p, cutoff in zip(usable, predicted, cutoffs, strict=True)
+                for rows in (splits.train(k), np.arange(len(y)), splits.test(k))
+            ]
+            self.scores.append(np.reshape(scores, (-1, 3)))
+            return
+        counts, losses = splits.counts[usable], metric.losses(y, predicted, cutoffs[:, None])
+        out = (counts == 0).astype(float)
+        columns = [
+            metric.summary(y, losses, partial(np.vecdot, weights), weights.sum(axis=1))
+            for weights in (counts, np.ones_like(counts), out)
+        ]
+        self.scores.append(np.column_stack(columns))
+        self.loss_out += (losses * out).sum(axis=0)
+        self.times_out += out.sum(axis=0)
+
+    def estimates(self, predicted: Array, cutoff: float) -> tuple[list[float], float, float]:
+        """The five estimates, γ and R, given the predictions of the fit to all rows."""
+        metric, y = self.metric, self.y
+        own, original, out_of_bag = np.concatenate(self.scores).T
+        apparent, oob = metric.score(y, predicted, cutoff), _mean(out_of_bag)
+        if (seen := self.times_out > 0).any():
+            losses = self.loss_out[seen] / self.times_out[seen]
+            oob = float(metric.summary(y[seen], losses, np.sum, seen.sum()))
+        if np.isnan(oob) or np.isnan(apparent):
+            raise InputError(
+                f"{metric.name} is undefined on the training or the out-of-bag rows. "
+                "Use more resamples, or another metric."
+            )
+        gamma = no_information(metric, y, predicted, cutoff)
+        plus, rate = point_632_plus(*metric.badness(np.array([apparent, oob, gamma])))
+        blend = 0.368 * apparent + 0.632 * oob
+        corrected = np.clip(apparent - _mean(own - original), *metric.bounds)
+        return [apparent, oob, blend, metric.badness(plus), corrected], gamma, rate
 
 
 def point_632_plus(apparent: float, oob: float, gamma: float) -> tuple[float, float]:
@@ -136,42 +227,6 @@ def no_information(metric: Metric, y: Array, predicted: Array, cutoff: float) ->
     return _mean(
         np.array([metric.score(y, rng.permutation(predicted), cutoff) for _ in range(200)])
     )
-
-
-def _score(metric: Metric, refits: Refits) -> tuple[Array, Array]:
-    """Three scores per refit; and per row, its total out-of-bag loss and how often it was out."""
-    y, predicted = refits.sample.y, refits.predictions(refits.sample)
-    usable = [split for split in range(len(predicted)) if split not in refits.failures]
-    predicted, counts, cutoffs = (
-        predicted[usable],
-        refits.batch.counts[usable],
-        refits.cutoffs[usable],
-    )
-    out = (counts == 0).astype(float)
-    if metric.function is not None:
-        scores = [
-            [
-                metric.score(y[rows], p[rows], cutoff) if len(rows) else np.nan
-                for rows in (refits.batch.train(split), np.arange(len(y)), refits.batch.test(split))
-            ]
-            for split, p, cutoff in zip(usable, predicted, cutoffs, strict=True)
-        ]
-        return np.reshape(scores, (-1, 3)), np.zeros((2, 1))
-    losses = metric.losses(y, predicted, cutoffs[:, None])
-    columns = [
-        metric.summary(y, losses, partial(np.vecdot, weights), weights.sum(axis=1))
-        for weights in (counts, np.ones_like(counts), out)
-    ]
-    return np.column_stack(columns), np.array([(losses * out).sum(axis=0), out.sum(axis=0)])
-
-
-def _leave_one_out_bootstrap(
-    metric: Metric, y: Array, total_loss: Array, times_out: Array
-) -> float:
-    seen = times_out > 0
-    if not seen.any():
-        return np.nan
-    return float(metric.summary(y[seen], ratio(total_loss, times_out)[seen], np.sum, seen.sum()))
 
 
 def _mean(values: Array) -> float:

@@ -84,3 +84,12 @@ def test_a_rare_level_is_counted_and_stops_nothing():
     for job in ck.bootstrap_error, ck.bootstrap:
         with pytest.warns(ck.StatisticalWarning, match=f"Skipped {lacking} of 200.*'g'.*'c'"):
             job(ck.OLS("y ~ g"), data, n_resamples=200, rng=1)
+
+
+def test_several_metrics_share_the_refits_and_each_gets_its_own_answer():
+    model, names = ck.Logit("low ~ age + lwt"), ["brier", "auc", "recall"]
+    together = ck.bootstrap_error(model, BIRTHS, names, 30, rng=1)
+    assert list(together.table) == names
+    for name in names:
+        alone = ck.bootstrap_error(model, BIRTHS, name, 30, rng=1)
+        assert_allclose(together.table[name], alone.estimates)

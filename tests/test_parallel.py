@@ -1,9 +1,6 @@
 """Workers, here or on Dask, change no answer. Slow work shows a bar, and can be stopped."""
 
-import _thread
 import os
-import threading
-import time
 
 import joblib
 import numpy as np
@@ -110,13 +107,12 @@ def test_quick_work_shows_no_bar_and_slow_work_shows_one(bars, monkeypatch, caps
 def test_ctrl_c_stops_the_work_and_closes_the_bar(bars, monkeypatch):
     monkeypatch.setattr(progress, "PATIENCE", -1)
 
-    def slow_mean(x):
+    def interrupted_mean(x):
         if bars:
-            threading.Thread(target=_thread.interrupt_main).start()
-            time.sleep(1)
+            raise KeyboardInterrupt  # as Python does in whatever is running at Ctrl-C
         return x.mean()
 
     with pytest.raises(KeyboardInterrupt):
-        ck.bootstrap(slow_mean, np.arange(9.0), 50_000)
+        ck.bootstrap(interrupted_mean, np.arange(9.0), 50_000)
     assert bars[0].n < 100
     assert bars[0].disable  # which is how tqdm marks a closed bar

@@ -11,9 +11,11 @@ from coursekit.bootstrapping.result import BootstrapResult, Interval
 from coursekit.bootstrapping.statistic import StatisticStudy
 from coursekit.bootstrapping.study import Scheme, Study
 from coursekit.columns import class_codes, label_codes, named_column
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, warn
 from coursekit.models import Model, shared_sample
-from coursekit.refit.engine import ENGINES, Tally
+from coursekit.refit.engine import ENGINES
+from coursekit.refit.refits import Tally
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters.batches import Array
 from coursekit.splitters.splitter import MAX_SPLITS, require_units
@@ -23,6 +25,7 @@ __all__ = ["BootstrapResult", "Interval", "bootstrap"]
 STUDIES = {"pairs": PairsStudy, "residual": ResidualStudy, "wild": WildStudy}
 
 
+@documented
 def bootstrap(
     statistic_or_model: Callable | Model,
     data: Any,
@@ -38,20 +41,45 @@ def bootstrap(
 ) -> BootstrapResult:
     """How much would an estimate vary from sample to sample? Resample the rows and see.
 
-    With replicates θ*₁ … θ*_B of the estimate θ̂, the standard error is their SD and the bias is
-    their mean less θ̂. The result also has `.interval(level, method)` and `.monte_carlo_error()`.
+    With replicates θ*₁ … θ*_B of the estimate θ̂, the standard error is their SD, and the bias is
+    their mean less θ̂.
 
-    A statistic is a function of an array, Series or DataFrame that returns one number or several.
-    For `OLS` or `Logit` the coefficients are bootstrapped, and for `OLS`, `resample` may also be
-    "residual" or "wild". `groups` (clusters to draw whole) and `strata` (to resample apart) are
-    each a column name or a label per row. A statistic sees each drawn group under a number of its
-    own, unless it uses the labels as values. With under 20 or so groups, intervals are too short.
+    Parameters
+    ----------
+    statistic_or_model : function, OLS or Logit
+        A function of the data that returns one number or several, or an unfitted model, whose
+        coefficients are then bootstrapped.
+    data : array, Series or DataFrame
+        The sample, with a row for each case. A model needs a DataFrame.
+    $n_resamples
+    resample : {"pairs", "residual", "wild"}
+        "pairs" draws whole rows. The other two are for `OLS`, and keep the predictors fixed:
+        "residual" draws from the residuals, and "wild" gives each residual a random sign.
+    strata : str or array, optional
+        A column name, or a label for each row. Each stratum is resampled separately.
+    standard_error : function, optional
+        The standard error of the statistic, as a function of the data. The studentized interval
+        needs one within each resample. Models and `np.mean` have a formula; for any other statistic
+        the default is to draw 50 inner resamples.
+    $rng
+    groups : str or array, optional
+        A column name, or a label for each row. Whole groups are then drawn. If a group is drawn
+        twice, the statistic sees the copies under different labels, unless its value depends on the
+        labels. With fewer than about 20 groups, the intervals are too short.
+    $engine
+    $n_jobs
 
-    The studentized interval needs a standard error within each resample. Models and `np.mean` have
-    a formula; for another statistic pass one as `standard_error`, or 50 inner resamples are used.
+    Returns
+    -------
+    BootstrapResult
+        The `.estimate`, its `.standard_error`, `.bias` and `.replicates`, and `.interval()`.
 
-    Source: Efron (1979); Davison and Hinkley (1997).
+    References
+    ----------
+    Efron (1979); Davison and Hinkley (1997).
 
+    Examples
+    --------
     >>> auto = ck.datasets.load("auto")
     >>> ck.bootstrap(ck.OLS("mpg ~ horsepower"), auto, rng=1).standard_error.round(3).tolist()
     [0.857, 0.007]

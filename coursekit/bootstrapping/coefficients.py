@@ -12,7 +12,8 @@ from coursekit.errors import InputError
 from coursekit.metrics.metric import ratio
 from coursekit.models import OLS, Logit, Model, Sample
 from coursekit.parallel import run
-from coursekit.refit.engine import Refitter, Tally
+from coursekit.refit.engine import Refitter
+from coursekit.refit.refits import Tally, Wanted
 from coursekit.splitters.batches import Array, Batch, batch_size
 
 
@@ -39,16 +40,15 @@ class PairsStudy(Study):
         return self.full.cautions
 
     def estimates(self, batches: Iterable[Batch], total: int, tally: Tally) -> Array:
-        parts = self.refitter.map(
-            lambda refits: refits.coefficients(self.full), batches, total, tally
-        )
+        refits = self.refitter.refit(batches, Wanted(coefficients_of=self.full), total)
+        parts = (some.coefficients for some in tally.counting(refits))
         return stacked(parts, total, len(self.estimate))
 
     def standard_errors(self) -> tuple[Array | None, Array]:
-        batches, total = self.scheme.resamples(), self.scheme.n_resamples
-        parts = self.refitter.map(
-            lambda refits: refits.standard_errors(self.full), batches, total, Tally()
-        )
+        total = self.scheme.n_resamples
+        wanted = Wanted(coefficients_of=self.full, standard_errors=True)
+        refits = self.refitter.refit(self.scheme.resamples(), wanted, total)
+        parts = (some.standard_errors for some in refits)
         return self.full.standard_errors, stacked(parts, total, len(self.estimate))
 
 

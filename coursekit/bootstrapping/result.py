@@ -10,7 +10,7 @@ import pandas as pd
 from coursekit.bootstrapping import intervals
 from coursekit.bootstrapping.study import Study
 from coursekit.errors import require_choice, require_level, warn
-from coursekit.refit.engine import Tally
+from coursekit.refit.refits import Tally
 from coursekit.report import Axes, Part, Report, number
 from coursekit.splitters.batches import Array
 
@@ -18,7 +18,17 @@ METHODS = ("normal", "basic", "percentile", "bca", "studentized")
 
 
 class Interval(tuple, Report):
-    """`(low, high)`, with its `.level`, the `.method` really used, and any `.note` on why."""
+    """A confidence interval, which unpacks as `(low, high)`.
+
+    Attributes
+    ----------
+    level : float
+        The confidence level.
+    method : str
+        The method that was really used.
+    note : str
+        Why that is not the method that was asked for, or else empty.
+    """
 
     level: float
     method: str
@@ -36,10 +46,31 @@ class Interval(tuple, Report):
     def name(self) -> str:
         return f"{100 * self.level:g}% {self.method.replace('bca', 'BCa')} interval"
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """The `low` and `high` ends, with a row for each statistic."""
+        index = self.low.index if isinstance(self.low, pd.Series) else [""]
+        return pd.DataFrame({"low": self.low, "high": self.high}, index)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each interval as a line.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots import estimates
+
+        return estimates.intervals(self.table.set_axis(["lower", "upper"], axis=1), self.name, ax)
+
     def parts(self) -> list[Part]:
         notes: list[Part] = [self.note] if self.note else []
         if isinstance(self.low, pd.Series):
-            return [self.name, pd.DataFrame({"low": self.low, "high": self.high}), *notes]
+            return [self.name, self.table, *notes]
         return [f"{self.name}: ({number(self.low)}, {number(self.high)})", *notes]
 
     __repr__ = Report.__repr__
@@ -47,7 +78,11 @@ class Interval(tuple, Report):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BootstrapResult(Report):
-    """Numbers for a single statistic; Series, and a DataFrame of replicates, for several."""
+    """What a bootstrap found.
+
+    For a statistic that is one number, `estimate`, `standard_error` and `bias` are numbers, and
+    `replicates` is an array. For several, they are Series, and `replicates` is a DataFrame.
+    """
 
     study: Study
     values: Array
@@ -102,9 +137,20 @@ class BootstrapResult(Report):
         return np.array([_spread_and_bias(estimate, values) for estimate, values in pairs])
 
     def interval(self, level: float = 0.95, method: str = "bca") -> Interval:
-        """A confidence interval: "normal", "basic", "percentile", "bca" or "studentized".
+        """Make a confidence interval from the replicates.
 
-        Where the one asked for does not exist, the percentile interval is given, and labelled so.
+        If the interval asked for does not exist, the percentile interval is given, and labelled so.
+
+        Parameters
+        ----------
+        $level
+        method : {"normal", "basic", "percentile", "bca", "studentized"}
+            The kind of interval.
+
+        Returns
+        -------
+        Interval
+            The ends `(low, high)`: two numbers, or two Series if there are several statistics.
         """
         rows = np.arange(len(self.values))
         found = [self._limits(j, rows, level, method) for j in range(self.values.shape[1])]
@@ -126,9 +172,20 @@ class BootstrapResult(Report):
         return interval
 
     def monte_carlo_error(self, level: float = 0.95, method: str = "bca") -> Any:
-        """How much another seed would move `standard_error`, `bias`, `low` and `high`, as an SD.
+        """Estimate how much another seed would change the result.
 
-        It is found by resampling the replicates, and shrinks like 1 / √n_resamples.
+        The estimate comes from resampling the replicates. It shrinks like 1 / √n_resamples.
+
+        Parameters
+        ----------
+        $level
+        method : {"normal", "basic", "percentile", "bca", "studentized"}
+            The kind of interval.
+
+        Returns
+        -------
+        Series or DataFrame
+            The SD over seeds of `standard_error`, `bias`, `low` and `high`, for each statistic.
         """
         rng, width = np.random.default_rng(0), self.values.shape[1]
         again = np.empty((200, width, 4))
@@ -185,10 +242,29 @@ class BootstrapResult(Report):
         level: float = 0.95,
         method: str = "percentile",
     ) -> "Axes":
-        """The replicates, estimate and interval: of several statistics, `name` or else the last."""
+        """Draw a histogram of the replicates, with the estimate and an interval.
+
+        Parameters
+        ----------
+        $ax
+        name : str, optional
+            Which statistic or coefficient to draw, if there are several. The default is the last.
+        $level
+        method : str
+            The kind of interval, as in `interval`.
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.estimates import replicates
 
-        return replicates(self, name, self.interval(level, method), ax)
+        names, interval = list(self.table.index), self.interval(level, method)
+        name = names[-1] if name is None else name
+        require_choice("statistic", name, names)
+        j = names.index(name)
+        ends = interval.table.iloc[j].tolist()
+        return replicates(self.values[:, j], self.study.estimate[j], ends, name, interval.name, ax)
 
 
 def _spread_and_bias(estimate: float, values: Array) -> tuple[float, float]:

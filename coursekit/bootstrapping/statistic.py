@@ -12,7 +12,7 @@ from coursekit.bootstrapping.closed_forms import MEAN, closed_form
 from coursekit.bootstrapping.study import Scheme, Study, stacked
 from coursekit.errors import InputError, NotEstimable, require_count
 from coursekit.parallel import run
-from coursekit.refit.engine import Tally
+from coursekit.refit.refits import Tally
 from coursekit.splitters.batches import Array, Batch, Drawn, batch_size
 from coursekit.splitters.bootstrap import draw
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.bootstrapping.intervals import acceleration
-from coursekit.refit.engine import Tally
+from coursekit.refit.refits import Tally
 from coursekit.splitters import Bootstrap, LeaveOneOut
 from coursekit.splitters.batches import Array, Batch, Drawn
 from coursekit.splitters.bootstrap import unit_strata

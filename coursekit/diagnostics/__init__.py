@@ -67,13 +67,30 @@ def diagnose(fitted: Fitted) -> LinearDiagnosis | LogisticDiagnosis:
     - `.findings`: the report's sentences, each with `topic`, `concern`, `found` and `advice`.
     - `.plot(panel=name)` draws one of `.panels` alone.
 
-    Source: Belsley, Kuh and Welsch (1980); Pregibon (1981); Fox and Monette (1992).
+    Parameters
+    ----------
+    fitted : a fitted OLS or Logit
+        The fit to check, such as `ck.OLS("y ~ x").fit(data)`.
 
+    Returns
+    -------
+    LinearDiagnosis or LogisticDiagnosis
+        The measures, tests, findings and pictures that are described above.
+
+    References
+    ----------
+    Belsley, Kuh and Welsch (1980); Pregibon (1981); Fox and Monette (1992).
+
+    Examples
+    --------
     >>> diagnosis = ck.diagnose(ck.OLS("mpg ~ horsepower").fit(ck.datasets.load("auto")))
     >>> print(round(diagnosis.fit["r2"], 4))
     0.6059
     >>> [finding.topic for finding in diagnosis.findings if finding.concern]
     ['linearity', 'variance', 'normality']
+    >>> logistic = ck.diagnose(ck.Logit("low ~ age + lwt").fit(ck.datasets.load("birthwt")))
+    >>> logistic.tests.index.tolist()
+    ['likelihood_ratio', 'link', 'hosmer_lemeshow']
     """
     if isinstance(fitted, FittedOLS):
         return LinearDiagnosis(fitted)

@@ -28,10 +28,19 @@ class BinnedResiduals(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the mean residuals and their bounds."""
+        """Draw the mean residuals and their bounds.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.probabilities import binned_residuals
 
-        return binned_residuals(self, ax)
+        return binned_residuals(self.table, self.against, ax)
 
 
 def binned_residuals(

@@ -91,10 +91,19 @@ class Calibration(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the curve, its band and the groups, against the diagonal of perfect calibration."""
+        """Draw the curve, its band and the bins, against the diagonal of perfect calibration.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.probabilities import calibration
 
-        return calibration(self, ax)
+        return calibration(self.table, self.curve, ax)
 
 
 def rates(size: np.ndarray, events: np.ndarray, expected: np.ndarray, level: float) -> pd.DataFrame:

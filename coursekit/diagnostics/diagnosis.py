@@ -12,11 +12,9 @@ from coursekit.diagnostics.hypothesis import HypothesisTest
 from coursekit.errors import InputError, NotEstimable, require_choice
 from coursekit.models.least_squares import kept_columns
 from coursekit.models.linear import FittedLinear
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from coursekit.diagnostics.findings import Finding
 
 Array = np.ndarray
@@ -77,6 +75,11 @@ class Diagnosis(Report):
             for test in self.results.values()
         ]
         return pd.DataFrame(rows, list(self.results), ["statistic", "df", "pvalue"], dtype=float)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The same as `tests`."""
+        return self.tests
 
     @cached_property
     def vif(self) -> pd.Series:
@@ -153,12 +156,41 @@ class Diagnosis(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None, *, panel: str | None = None) -> Any:
-        """Draw six panels and return the figure, or one of `panels` and return its axes."""
-        from coursekit.plots import panels
+        """Draw the six main panels, or one of `panels` alone.
+
+        Parameters
+        ----------
+        $ax
+        panel : str, optional
+            The name of the one panel to draw.
+
+        Returns
+        -------
+        Figure or Axes
+            The figure that holds the six panels, or the axes of the one.
+        """
+        from coursekit.plots import canvas, panels
 
         if isinstance(ax, str):
             raise InputError(f"To draw one panel, write plot(panel={ax!r}).")
-        if panel is None:
-            return panels.all_panels(self, ax)
-        require_choice("panel", panel, self.panels)
-        return panels.one_panel(self, panel, ax)
+        if panel is not None:
+            require_choice("panel", panel, self.panels)
+            return self._draw(panel, canvas.axes(ax))
+        figure, places = panels.six_panels(ax)
+        last = "vif" if len(self.vif) > 1 else "leverage"  # one term has nothing to overlap
+        for name, place in zip([*self.panels[:5], last], places, strict=True):
+            self._draw(name, place)
+        return figure
+
+    def _draw(self, panel: str, ax: "Axes") -> "Axes":
+        """Draw the VIFs or the leverages. A subclass draws the panels of its own kind of fit."""
+        from coursekit.plots import marks, panels
+
+        if panel == "vif" and len(vif := self.vif_per_column.dropna()) > 1:
+            return panels.vif(vif, self.vif_limit, ax)
+        if panel == "vif":
+            reason = "Needs two or more terms" if len(self.vif) < 2 else "Undefined: separated"
+            return marks.blank(ax, "Collinearity", reason)
+        if self.fitted.separated:
+            return marks.blank(ax, panel.capitalize(), "Undefined: the data are separated")
+        return panels.leverage(self.fitted.fitted_values, self.fitted.leverage, ax)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from math import isnan, nan
 
+import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
 from coursekit.errors import NotEstimable
-from coursekit.report import Part, Report, number
+from coursekit.report import Axes, Part, Report, number
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,6 +33,28 @@ class HypothesisTest(Report):
     def degrees(self) -> str:
         """The degrees of freedom as a textbook writes them."""
         return " and ".join(f"{df:,.0f}" for df in (self.df, self.df2) if not isnan(df))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row, with the `statistic`, `df`, `df2` and `pvalue`."""
+        columns = ["statistic", "df", "df2", "pvalue"]
+        return pd.DataFrame({name: getattr(self, name) for name in columns}, [self.name])
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the p-value on a scale from 0 to 1, beside the customary 0.05.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.estimates import intervals
+
+        table = self.table.assign(estimate=self.pvalue, lower=0, upper=1)
+        return intervals(table, f"{p_text(self.pvalue)}; the dotted line is 0.05", ax, null=0.05)
 
     def parts(self) -> list[Part]:
         degrees = f", df {self.degrees}" if self.degrees else ""

@@ -1,6 +1,7 @@
 """The diagnosis of a least squares fit. Deleting a row has a closed form: nothing is refitted."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -15,6 +16,19 @@ from coursekit.diagnostics.specification import reset
 from coursekit.errors import NotEstimable
 from coursekit.models import FittedOLS
 from coursekit.models.least_squares import kept_columns
+from coursekit.report import Axes
+
+# Each panel's title, how to read it, and the slope of its dashed line.
+AGAINST_FITTED = {
+    "observed": ("Observed and fitted", "The trend should follow the dashed line", 1),
+    "residuals": ("Linearity", "The trend should stay flat, at zero", 0),
+    "scale_location": ("Constant variance", "The trend should stay flat", np.nan),
+}
+NEED_RESIDUALS = {
+    "scale_location": "Constant variance",
+    "qq": "Normal errors",
+    "influence": "Influence",
+}
 
 
 class LinearDiagnosis(Diagnosis):
@@ -136,17 +150,27 @@ class LinearDiagnosis(Diagnosis):
         """The normal QQ plot of the standardized residuals."""
         return qq(self.influence.standardized.dropna().rename("Standardized residual"))
 
-    def cooks_d_contour(self, leverage: Array) -> Array:
-        """The standardized residual at which a row of this leverage has a large Cook's D."""
-        return np.sqrt(self.cooks_d_limit * self.fitted.rank * (1 - leverage) / leverage)
-
     def against_fitted(self, panel: str) -> Scatter:
         """The points of a panel that has the fitted values along the bottom."""
-        fitted, r = self.fitted, self.standardized
-        index, named = fitted.sample.index, self.most_influential()
+        fitted, (title, hint, slope) = self.fitted, AGAINST_FITTED[panel]
         y, label = {
             "observed": (fitted.sample.y, fitted.design.formula.response.text),
             "residuals": (self.residuals, "Residual"),
-            "scale_location": (np.sqrt(np.abs(r)), "√|standardized residual|"),
+            "scale_location": (np.sqrt(np.abs(self.standardized)), "√|standardized residual|"),
         }[panel]
-        return Scatter(fitted.linear_predictor, y, "Fitted value", label, index, named)
+        points = fitted.linear_predictor, y, "Fitted value", label, fitted.sample.index
+        return Scatter(*points, self.most_influential(), slope, title, hint=hint, through=(0, 0))
+
+    def _draw(self, panel: str, ax: "Axes") -> "Axes":
+        from coursekit.plots import marks, residuals
+
+        if panel in NEED_RESIDUALS and not self.rss:
+            return marks.blank(ax, NEED_RESIDUALS[panel], "The fit is exact")
+        if panel in AGAINST_FITTED:
+            return self.against_fitted(panel).plot(ax)
+        if panel == "qq":
+            return replace(self.qq, title="Normal errors").plot(ax)
+        if panel == "influence":
+            named, rank = self.most_influential(), self.fitted.rank
+            return residuals.influence(self.influence, named, rank, self.cooks_d_limit, ax)
+        return super()._draw(panel, ax)

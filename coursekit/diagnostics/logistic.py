@@ -16,6 +16,7 @@ from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
 from coursekit.diagnostics.specification import link_test
 from coursekit.errors import InputError, NotEstimable
 from coursekit.models import FittedLogit
+from coursekit.report import Axes
 
 
 def events_per_variable(fitted: FittedLogit) -> float:
@@ -155,3 +156,19 @@ class LogisticDiagnosis(Diagnosis):
     def findings(self) -> list[Finding]:
         """What was found and what to try next, a topic at a time."""
         return logistic_findings(self)
+
+    def _draw(self, panel: str, ax: "Axes") -> "Axes":
+        from coursekit.plots import probabilities
+
+        sample = self.fitted.sample
+        y, p, named = sample.y, self.probability, self.most_influential()
+        if panel in ("calibration", "binned_residuals"):
+            return getattr(self, panel).plot(ax)
+        if panel == "classes":
+            return probabilities.classes(y, p, sample.classes or (0, 1), self.fit["auc"], ax)
+        if panel == "deviance":
+            return probabilities.deviance(self.influence.deviance, y, p, named, ax)
+        if panel == "influence" and not self.fitted.separated:
+            distance = self.influence.cooks_d
+            return probabilities.influence(distance, y, p, named, self.cooks_d_limit, ax)
+        return super()._draw(panel, ax)

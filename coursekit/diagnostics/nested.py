@@ -132,10 +132,19 @@ class MallowsCp(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw Cp against the number of coefficients."""
+        """Draw Cp against the number of coefficients.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.residuals import mallows_cp
 
-        return mallows_cp(self, ax)
+        return mallows_cp(self.table, ax)
 
 
 def mallows_cp(

@@ -31,12 +31,19 @@ class Scatter(Report):
     title: str = ""
     weights: Array | float = 1.0
     has_trend: bool = True
+    hint: str = ""  # how to read the picture
+    through: tuple[float, float] | None = None  # a point on the line, if not the means
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The `x` and `y` of each row."""
+        return pd.DataFrame({"x": self.x, "y": self.y}, self.index)
 
     @property
     def line(self) -> tuple[Array, Array]:
         """The two ends of the model's line, as their x and their y."""
         weights = np.broadcast_to(self.weights, len(self.x))
-        x, y = np.average([self.x, self.y], axis=1, weights=weights)
+        x, y = self.through or np.average([self.x, self.y], axis=1, weights=weights)
         ends = np.array([self.x.min(), self.x.max()])
         return ends, y + self.slope * (ends - x)
 
@@ -69,10 +76,22 @@ class Scatter(Report):
         return [f"{self.title}: slope {number(self.slope)}", "Draw it with .plot()."]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the points, their trend and the model's line."""
-        from coursekit.plots.residuals import partial_regression
+        """Draw the points, their trend and the model's line.
 
-        return partial_regression(self, ax)
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.residuals import scatter
+
+        hint = self.hint or f"The dashed line is the fit: slope {self.slope:.3g}"
+        line = None if np.isnan(self.slope) else self.line
+        words = self.title, hint, self.x_label, self.y_label
+        return scatter(self.table, self.trend, line, self.named, words, ax)
 
 
 def term_column(fitted: FittedOLS | FittedLogit, name: str) -> int:
@@ -176,10 +195,19 @@ class QuantilePlot(Report):
         return [self.title, self.table, "Draw it with .plot()."]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the points, the line that normal values would follow, and a pointwise 95% band."""
+        """Draw the points, the line that normal values would follow, and a pointwise 95% band.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.residuals import quantiles
 
-        return quantiles(self, ax)
+        return quantiles(self.table, self.named, self.title, (self.x_label, self.y_label), ax)
 
 
 def uniform_order_statistics(values: ArrayLike) -> tuple[pd.Series, Array, Array, Array]:

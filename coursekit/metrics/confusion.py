@@ -77,10 +77,19 @@ class Confusion(Report):
         return [f"Confusion matrix of {self.n:,} rows", self.table, self.scores.to_frame("score")]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The four cells, shaded by their share of the observed class."""
+        """Draw the four cells, shaded by their share of the observed class.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.classification import confusion
 
-        return confusion(self, ax)
+        return confusion(self.table.to_numpy(), ax)
 
 
 RATES = (

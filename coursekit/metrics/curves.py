@@ -23,10 +23,21 @@ class RocCurve(Report):
         return [f"ROC curve, area {self.area:.4f}", self.table]
 
     def plot(self, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
-        """Recall against the false positive rate."""
+        """Draw recall against the false positive rate.
+
+        Parameters
+        ----------
+        $ax
+        label : str, optional
+            The name of this curve in the legend.
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.classification import roc
 
-        return roc(self, ax, label)
+        return roc(self.table, self.area, ax, label)
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,10 +51,21 @@ class PrecisionRecallCurve(Report):
         return [f"Precision-recall curve, average precision {self.area:.4f}", self.table]
 
     def plot(self, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
-        """Precision against recall."""
+        """Draw precision against recall.
+
+        Parameters
+        ----------
+        $ax
+        label : str, optional
+            The name of this curve in the legend.
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.classification import precision_recall
 
-        return precision_recall(self, ax, label)
+        return precision_recall(self.table, self.area, ax, label)
 
 
 def roc_curve(observed: Any, probability: Any, event: object = None) -> RocCurve:

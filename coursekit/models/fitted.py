@@ -12,7 +12,7 @@ from coursekit.metrics.confusion import Confusion, confusion_matrix
 from coursekit.models.model import usable_rows
 from coursekit.models.sample import Array, Rows, Sample, complete_rows, rows_used
 from coursekit.models.scoring import Metrics, choose_metrics
-from coursekit.report import Part, Report
+from coursekit.report import Axes, Part, Report
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +42,30 @@ class Fitted(Report):
         return []
 
     def parts(self) -> list[Part]:
-        return [f"{self.model} fitted to {rows_used(self.sample)}", *self.cautions]
+        return [f"{self.model} fitted to {rows_used(self.sample)}", self.table, *self.cautions]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The usual scores on the training rows, which flatter the fit."""
+        y, predicted = self.sample.y, self.predict_rows(self.sample)
+        usual = choose_metrics(None, [self.model], self.sample)
+        scores = {metric.name: metric.score(y, predicted, self.cutoff) for metric in usual}
+        return pd.DataFrame({"on the training rows": scores})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the response of the training rows against their predictions.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.residuals import observed
+
+        return observed(self.sample.y, self.predict_rows(self.sample), ax)
 
     def new_rows(self, data: pd.DataFrame) -> Rows:
         """The rows of `data` that can be predicted."""

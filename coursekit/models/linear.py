@@ -11,7 +11,7 @@ from coursekit.errors import NotEstimable, listing
 from coursekit.models.formula_model import FittedFormula
 from coursekit.models.least_squares import kept_columns
 from coursekit.models.sample import Array, Rows
-from coursekit.report import Axes, Part
+from coursekit.report import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,15 +165,22 @@ class FittedLinear(FittedFormula):
             f"rank {self.rank} and no coefficient there. Drop what is redundant from the formula.",
         ]
 
-    def parts(self) -> list[Part]:
-        title, *cautions = super().parts()
-        return [title, self.table, *cautions]
-
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Each coefficient but the intercept, with its 95% interval."""
-        from coursekit.plots.estimates import coefficients
+        """Draw each coefficient but the intercept, with its 95% interval.
 
-        return coefficients(self, ax)
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.estimates import intervals
+
+        first = 1 if self.design.has_intercept and self.design.terms else 0
+        table = self.table.iloc[first:].rename(columns={"coef": "estimate"})
+        return intervals(table, "coefficient, with its 95% interval", ax, null=0)
 
     def _statsmodels_data(self) -> tuple[pd.Series, pd.DataFrame]:
         response = self.design.formula.response.text

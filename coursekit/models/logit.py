@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable, listing
 from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.formula_model import FormulaModel
@@ -16,17 +17,27 @@ from coursekit.models.newton import maximum_likelihood, probability
 from coursekit.models.sample import Array, Sample
 
 
+@documented
 @dataclass(frozen=True)
 class Logit(FormulaModel):
     """Logistic regression by maximum likelihood: log(p / (1 − p)) = xᵀβ, with p = P(event).
 
-    `event` is the label to predict; a 0/1 or boolean response needs none. The fit has what an `OLS`
-    fit has, and `.classify(new)` and `.confusion(test)`, which call a row an event when
-    p > `cutoff`. If the data are separated it says so, and the coefficients that have no finite
-    estimate are ±inf, with no standard error.
+    The fit has what an `OLS` fit has, and also `.classify(new)` and `.confusion(test)`. If the data
+    are separated it says so. The coefficients that have no finite estimate are then ±inf, and have
+    no standard error.
 
-    Source: Hosmer, Lemeshow and Sturdivant (2013); on separation, Albert and Anderson (1984).
+    Parameters
+    ----------
+    $formula
+    $event
+    $cutoff
 
+    References
+    ----------
+    Hosmer, Lemeshow and Sturdivant (2013); on separation, Albert and Anderson (1984).
+
+    Examples
+    --------
     >>> data = pd.DataFrame({"x": [0] * 4 + [1] * 4, "y": "no no no yes no yes yes yes".split()})
     >>> ck.Logit("y ~ x", event="yes").fit(data).coef.round(6).tolist()
     [-1.098612, 2.197225]

@@ -1,1 +1,4 @@
-"""Pictures of results. Results hand over to these modules lazily; no statistics is done here."""
+"""Drawing. A plot takes tables and arrays, does no statistics, and knows no result.
+
+A result imports what it needs inside its `.plot()`, because matplotlib is slow to load.
+"""

@@ -1,24 +1,17 @@
 """Pictures of a classifier's decisions."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from coursekit.plots.canvas import axes, plain
-
-if TYPE_CHECKING:
-    from coursekit.metrics.confusion import Confusion
-    from coursekit.metrics.curves import PrecisionRecallCurve, RocCurve
-    from coursekit.tuning.cutoff import FittedCutoff
 
 SQUARE = (4.4, 4.2)
 CELL_NAMES = [["true positives", "false negatives"], ["false positives", "true negatives"]]
 
 
-def confusion(matrix: "Confusion", ax: Axes | None) -> Axes:
+def confusion(counts: np.ndarray, ax: Axes | None) -> Axes:
     ax = axes(ax, (4.6, 3.4))
-    counts = matrix.table.to_numpy()
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     for (row, column), count in np.ndenumerate(counts):
@@ -33,42 +26,40 @@ def confusion(matrix: "Confusion", ax: Axes | None) -> Axes:
     return ax
 
 
-def roc(curve: "RocCurve", ax: Axes | None, label: str | None) -> Axes:
+def roc(table: pd.DataFrame, area: float, ax: Axes | None, label: str | None) -> Axes:
     ax = axes(ax, SQUARE)
     ax.plot([0, 1], [0, 1], color="grey", linestyle=":", linewidth=1)
-    table = curve.table
-    ax.plot(
-        table["false_positive_rate"], table["recall"], label=_key(label, f"AUC {curve.area:.3f}")
-    )
+    ax.plot(table["false_positive_rate"], table["recall"], label=_key(label, f"AUC {area:.3f}"))
     ax.set(xlabel="false positive rate", ylabel="recall", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     ax.legend(loc="lower right")
     return ax
 
 
-def precision_recall(curve: "PrecisionRecallCurve", ax: Axes | None, label: str | None) -> Axes:
+def precision_recall(table: pd.DataFrame, area: float, ax: Axes | None, label: str | None) -> Axes:
     ax = axes(ax, SQUARE)
-    table = curve.table
     ax.axhline(table["precision"].iloc[-1], color="grey", linestyle=":", linewidth=1)
     ax.step(
         table["recall"],
         table["precision"],
-        label=_key(label, f"average precision {curve.area:.3f}"),
+        label=_key(label, f"average precision {area:.3f}"),
     )
     ax.set(xlabel="recall", ylabel="precision", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     ax.legend(loc="best")
     return ax
 
 
-def cutoff_curve(fitted: "FittedCutoff", ax: Axes | None) -> Axes:
+def cutoff_curve(
+    curve: pd.DataFrame, best: int, metric: str, is_peak: bool, ax: Axes | None
+) -> Axes:
     ax = axes(ax)
-    few = len(fitted.cutoffs) <= 50
-    ax.plot(fitted.cutoffs, fitted.scores, color="C0", marker="o" if few else None, markersize=4)
-    ax.axvline(fitted.cutoff, color="C3", linestyle=":", linewidth=1)
-    best = f"best: {fitted.cv_score:.4g} at cut-off {fitted.cutoff:.3g}"
-    ax.plot(fitted.cutoff, fitted.cv_score, "D", color="C3", markersize=8, label=best)
-    ax.set(xlabel="cut-off", ylabel=f"cross-validated {plain(fitted.metric.name)}")
+    few, (cutoff, score) = len(curve) <= 50, curve.iloc[best]
+    ax.plot(curve.cutoff, curve.score, color="C0", marker="o" if few else None, markersize=4)
+    ax.axvline(cutoff, color="C3", linestyle=":", linewidth=1)
+    label = f"best: {score:.4g} at cut-off {cutoff:.3g}"
+    ax.plot(cutoff, score, "D", color="C3", markersize=8, label=label)
+    ax.set(xlabel="cut-off", ylabel=f"cross-validated {plain(metric)}")
     ax.legend(
-        loc="lower center" if fitted.metric.greater_is_better else "upper center",
+        loc="lower center" if is_peak else "upper center",
         frameon=True,  # to hide the dotted line behind it
         framealpha=1,
         edgecolor="none",

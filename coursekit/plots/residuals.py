@@ -1,59 +1,45 @@
 """Diagnostic plots for linear models."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from coursekit.plots.canvas import axes
-from coursekit.plots.marks import REFERENCE, band, blank, cloud, heading, name_rows, trend
-
-if TYPE_CHECKING:
-    from coursekit.diagnostics.linear import LinearDiagnosis
-    from coursekit.diagnostics.nested import MallowsCp
-    from coursekit.diagnostics.pictures import QuantilePlot, Scatter
+from coursekit.plots.marks import REFERENCE, band, cloud, heading, name_rows, trend
 
 
-def scatter(ax: Axes, points: "Scatter", title: str, hint: str) -> Axes:
-    cloud(ax, points.x, points.y)
-    trend(ax, points.trend)
-    name_rows(ax, points.x[points.named], points.y[points.named], points.index[points.named])
-    return heading(ax, title, hint, points.x_label, points.y_label)
-
-
-def observed(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
-    points = diagnosis.against_fitted("observed")
-    ends = [points.x.min(), points.x.max()]
+def observed(y: np.ndarray, predicted: np.ndarray, ax: Axes | None) -> Axes:
+    ax, ends = axes(ax), [predicted.min(), predicted.max()]
     ax.plot(ends, ends, zorder=3, **REFERENCE)
-    return scatter(ax, points, "Observed and fitted", "The trend should follow the dashed line")
+    cloud(ax, predicted, y)
+    hint = "These are the training rows, which flatter the fit"
+    return heading(ax, "Observed and fitted", hint, "Fitted value", "Observed")
 
 
-def residuals(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
-    ax.axhline(0, zorder=3, **REFERENCE)
-    points = diagnosis.against_fitted("residuals")
-    return scatter(ax, points, "Linearity", "The trend should stay flat, at zero")
+def scatter(
+    points: pd.DataFrame,
+    smooth: pd.DataFrame,
+    line: tuple | None,
+    named: np.ndarray,
+    words: tuple[str, ...],
+    ax: Axes | None,
+) -> Axes:
+    """Points `x` and `y`, their trend and a dashed line. `words` are those of the heading."""
+    ax, x, y = axes(ax), points.x.to_numpy(), points.y.to_numpy()
+    if line is not None:
+        ax.plot(*line, zorder=3, **REFERENCE)
+    cloud(ax, x, y)
+    trend(ax, smooth)
+    name_rows(ax, x[named], y[named], points.index[named])
+    return heading(ax, *words)
 
 
-def scale_location(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
-    if not diagnosis.rss:
-        return blank(ax, "Constant variance", "The fit is exact")
-    points = diagnosis.against_fitted("scale_location")
-    return scatter(ax, points, "Constant variance", "The trend should stay flat")
-
-
-def qq(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
-    if not diagnosis.rss:
-        return blank(ax, "Normal errors", "The fit is exact")
-    return quantiles(diagnosis.qq, ax, "Normal errors")
-
-
-def influence(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
-    leverage, residual = diagnosis.influence.leverage.to_numpy(), diagnosis.standardized
-    index, known = diagnosis.influence.index, np.isfinite(residual)
-    if not known.any():
-        return blank(ax, "Influence", "The fit is exact")
-    alone = np.flatnonzero(np.isnan(diagnosis.slack))[:3]
+def influence(table: pd.DataFrame, largest: np.ndarray, rank: int, limit: float, ax: Axes) -> Axes:
+    """Residuals against leverage, with the curves on which Cook's D is `limit`."""
+    leverage, residual = table.leverage.to_numpy(), table.standardized.to_numpy()
+    index, known = table.index, np.isfinite(residual)
+    alone = np.flatnonzero(~known)[:3]  # A row with leverage 1 has no residual.
     right = 1.1 * (1 if len(alone) else leverage.max())
     reach = 1.2 * max(np.abs(residual[known]).max(), 2.5)
     ax.set(xlim=(0, right), ylim=(-reach, reach))
@@ -62,11 +48,10 @@ def influence(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
     cloud(ax, leverage, residual)
 
     h = np.linspace(0, min(right, 1), 200)[1:]
-    contour = diagnosis.cooks_d_contour(h)
+    contour = np.sqrt(limit * rank * (1 - h) / h)
     ax.plot(h, contour, h, -contour, **REFERENCE)
-    named = np.concatenate([diagnosis.most_influential(), alone])
+    named = np.concatenate([largest, alone])
     name_rows(ax, leverage[named], np.nan_to_num(residual[named]), index[named])
-    limit = diagnosis.cooks_d_limit
     hint = (
         f"Beyond the dashes, Cook's D is over {limit}"
         if contour[-1] < reach
@@ -75,30 +60,24 @@ def influence(diagnosis: "LinearDiagnosis", ax: Axes) -> Axes:
     return heading(ax, "Influence", hint, "Leverage", "Standardized residual")
 
 
-def quantiles(picture: "QuantilePlot", ax: Axes | None = None, title: str = "") -> Axes:
-    ax, table = axes(ax), picture.table
+def quantiles(
+    table: pd.DataFrame, outliers: np.ndarray, title: str, labels: tuple[str, str], ax: Axes | None
+) -> Axes:
+    ax = axes(ax)
     # A few hundred vertices draw the band as well as all of them would.
     half = np.unique(np.geomspace(1, len(table), 200).astype(int)) - 1
     outline = table.iloc[np.union1d(half, len(table) - 1 - half)]
     band(ax, outline.expected, outline.lower, outline.upper)
     ax.plot(outline.expected, outline.line, zorder=3, **REFERENCE)
     cloud(ax, table.expected.to_numpy(), table.observed.to_numpy(), solid=True)
-    named = table.iloc[picture.named]
+    named = table.iloc[outliers]
     name_rows(ax, named.expected.to_numpy(), named.observed.to_numpy(), named.index)
     hint = "Most points should lie in the band"
-    return heading(ax, title or picture.title, hint, picture.x_label, picture.y_label)
+    return heading(ax, title, hint, *labels)
 
 
-def partial_regression(points: "Scatter", ax: Axes | None = None) -> Axes:
+def mallows_cp(table: pd.DataFrame, ax: Axes | None) -> Axes:
     ax = axes(ax)
-    ax.plot(*points.line, zorder=3, **REFERENCE)
-    return scatter(
-        ax, points, points.title, f"The dashed line is the fit: slope {points.slope:.3g}"
-    )
-
-
-def mallows_cp(result: "MallowsCp", ax: Axes | None = None) -> Axes:
-    ax, table = axes(ax), result.table
     sizes = np.linspace(table.coefficients.min() - 0.3, table.coefficients.max() + 0.3)
     ax.plot(sizes, sizes, **REFERENCE)
     ax.plot(table.coefficients, table.cp, "o", color="C0", markersize=4.5)

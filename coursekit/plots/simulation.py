@@ -3,41 +3,33 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from coursekit.errors import InputError, require_choice
 from coursekit.plots.canvas import axes
-from coursekit.simulate.simulation import Simulation, Truth, ends
 
 INTERVALS_SHOWN = 100
 TRUTH: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1.2}
 
 
-def draw(result: Simulation, ax: Axes | None, truth: Truth | None, name: Any) -> Axes:
-    """The picture that suits the outcomes named, or all that the experiment returned."""
-    if name is None:
-        name = list(result.intervals[:1]) or result.numbers
-    names = name if isinstance(name, list) else [name]
-    for each in names:
-        require_choice("outcome", each, [*result.numbers, *result.intervals])
-    if not names or (len(names) > 1 and set(names) & set(result.intervals)):
-        raise InputError("Only numbers, or one interval, can be drawn. Pick with name=.")
-    truths, ax = result.truths(truth, names), axes(ax)
-    if names[0] in result.intervals:
-        _intervals(ax, result, names[0], truths.get(names[0]))
-    elif all(result.runs[each].dtype == bool for each in names):
-        _rates(ax, result, names, truths)
-    elif len(names) == 1:
-        _histogram(ax, result, names[0], truths.get(names[0]))
+def numbers(runs: pd.DataFrame, truths: dict, ax: Axes | None) -> Axes:
+    """A histogram of one column, or a box for each of several."""
+    ax, names = axes(ax), list(runs)
+    if len(names) == 1:
+        _histogram(ax, runs[names[0]], truths.get(names[0]))
     else:
-        _boxes(ax, result, names, truths)
+        _boxes(ax, runs, truths)
+    return _with_legend(ax)
+
+
+def _with_legend(ax: Axes) -> Axes:
     if ax.get_legend_handles_labels()[0]:
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return ax
 
 
-def _finite(result: Simulation, name: Any) -> np.ndarray:
-    values = result.runs[name].to_numpy(float)
+def _finite(outcome: pd.Series) -> np.ndarray:
+    values = outcome.to_numpy(float)
     return values[np.isfinite(values)]
 
 
@@ -45,21 +37,22 @@ def _truth_label(true: np.ndarray) -> str:
     return "truth" if np.ptp(true) == 0 else "mean truth"
 
 
-def _histogram(ax: Axes, result: Simulation, name: Any, true: np.ndarray | None) -> None:
-    values = _finite(result, name)
-    if result.runs[name].dtype.kind in "iu" and np.ptp(values) < 60:
+def _histogram(ax: Axes, outcome: pd.Series, true: np.ndarray | None) -> None:
+    values = _finite(outcome)
+    if outcome.dtype.kind in "iu" and np.ptp(values) < 60:
         ax.bar(*np.unique(values, return_counts=True), color="C0")
     else:
         ax.hist(values, bins=min(40, int(np.sqrt(len(values))) + 1), color="C0")
     ax.axvline(values.mean(), color="C1", label="mean")
     if true is not None:
         ax.axvline(np.nanmean(true), label=_truth_label(true), **TRUTH)
-    ax.set(xlabel=str(name), ylabel="runs")
+    ax.set(xlabel=str(outcome.name), ylabel="runs")
 
 
-def _boxes(ax: Axes, result: Simulation, names: list[Any], truths: dict) -> None:
+def _boxes(ax: Axes, runs: pd.DataFrame, truths: dict) -> None:
+    names = list(runs)
     ax.boxplot(
-        [_finite(result, name) for name in names],
+        [_finite(runs[name]) for name in names],
         positions=range(len(names)),
         orientation="horizontal",
         widths=0.5,
@@ -68,17 +61,18 @@ def _boxes(ax: Axes, result: Simulation, names: list[Any], truths: dict) -> None
         medianprops={"color": "C0"},
         flierprops={"marker": ".", "markeredgecolor": "C0", "markersize": 2},
     )
-    means = [_finite(result, name).mean() for name in names]
+    means = [_finite(runs[name]).mean() for name in names]
     ax.plot(means, range(len(names)), "D", color="C1", label="mean")
     _rows(ax, names, truths)
-    ax.set_xlabel(f"value in {len(result.runs):,} runs")
+    ax.set_xlabel(f"value in {len(runs):,} runs")
 
 
-def _rates(ax: Axes, result: Simulation, names: list[Any], truths: dict) -> None:
-    rates = Simulation(result.runs[names]).summary()
-    ax.barh(range(len(names)), rates["mean"], 0.5, xerr=2 * rates["mean_mcse"], color="C0")
-    _rows(ax, names, truths)
+def rates(summary: pd.DataFrame, truths: dict, ax: Axes | None) -> Axes:
+    ax = axes(ax)
+    ax.barh(range(len(summary)), summary["mean"], 0.5, xerr=2 * summary["mean_mcse"], color="C0")
+    _rows(ax, list(summary.index), truths)
     ax.set_xlabel("share of runs, ± 2 Monte Carlo errors")
+    return _with_legend(ax)
 
 
 def _rows(ax: Axes, names: list[Any], truths: dict) -> None:
@@ -92,13 +86,13 @@ def _rows(ax: Axes, names: list[Any], truths: dict) -> None:
     ax.set_ylim(len(names) - 0.5, -0.5)
 
 
-def _intervals(ax: Axes, result: Simulation, name: Any, true: np.ndarray | None) -> None:
-    low, high = result.runs[ends(name)].to_numpy()[:INTERVALS_SHOWN].T
-    run = np.arange(len(low))
-    ax.set(xlabel=f"run (the first {len(run)} of {len(result.runs):,})", ylabel=str(name))
+def intervals(runs: np.ndarray, name: Any, true: np.ndarray | None, ax: Axes | None) -> Axes:
+    low, high = runs[:INTERVALS_SHOWN].T
+    ax, run = axes(ax), np.arange(len(low))
+    ax.set(xlabel=f"run (the first {len(run)} of {len(runs):,})", ylabel=str(name))
     if true is None:
         ax.vlines(run, low, high, color="C0")
-        return
+        return ax
     shown = true[: len(run)]
     miss = (high < shown) | (low > shown)
     ax.vlines(run[~miss], low[~miss], high[~miss], color="C0", linewidth=1, label="covers")
@@ -107,3 +101,4 @@ def _intervals(ax: Axes, result: Simulation, name: Any, true: np.ndarray | None)
         ax.axhline(true[0], label="truth", **TRUTH)
     else:
         ax.plot(run, shown, ".", color="black", label="truth")
+    return _with_legend(ax)

@@ -1,18 +1,13 @@
 """Pictures of cross-validated scores."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from coursekit.errors import require_choice
 from coursekit.plots.canvas import axes, plain
-
-if TYPE_CHECKING:
-    from coursekit.crossval import CrossValidation
-    from coursekit.selection.comparison import Comparison
-    from coursekit.selection.curves import ScoreCurve
 
 ABOVE: dict[str, Any] = {
     "loc": "lower left",
@@ -22,41 +17,39 @@ ABOVE: dict[str, Any] = {
 }
 
 
-def folds(result: "CrossValidation", metric: str, ax: Axes | None) -> Axes:
-    require_choice("metric in this result called", metric, list(result.scores.index))
+def folds(scores: pd.Series, score: float, se: float, ax: Axes | None) -> Axes:
     ax = axes(ax)
-    scores, score, se = result.folds[metric], result.scores[metric], result.standard_errors[metric]
     size = 6 if len(scores) <= 100 else 2
     ax.plot(scores.index + 1, scores, "o", color="C1", markersize=size, label="one fold")
     ax.axhline(score, color="C0", label=f"all folds: {score:.4g}")
     if np.isfinite(se):
         ax.axhspan(score - se, score + se, color="C0", alpha=0.15, linewidth=0, label="± 1 SE")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="fold", ylabel=plain(metric))
+    ax.set(xlabel="fold", ylabel=plain(scores.name))
     ax.legend(**ABOVE)
     return ax
 
 
-def comparison(result: "Comparison", ax: Axes | None, chosen: Any = None) -> Axes:
-    ax = axes(ax)
-    names, scores, errors = list(result.score_of), result.scores, result.standard_errors
+def comparison(
+    table: pd.DataFrame, by_fold: pd.DataFrame, metric: str, marked: Any, mark: str, ax: Axes | None
+) -> Axes:
+    """Each model's `score` and `se`, and its score in each fold. One model is marked."""
+    ax, names, scores, errors = axes(ax), list(table.index), table["score"], table["se"]
     x = np.arange(len(names))
-    if len(result.folds) <= 50:  # more would hide the scores, and single rows would set the scale
-        lines = ax.plot(x, result.folds.T.to_numpy(), ".-", color="grey", alpha=0.3, linewidth=0.7)
+    if len(by_fold) <= 50:  # more would hide the scores, and single rows would set the scale
+        lines = ax.plot(x, by_fold.T.to_numpy(), ".-", color="grey", alpha=0.3, linewidth=0.7)
         lines[0].set_label("one fold")
     ax.errorbar(x, scores, errors, fmt="o", color="C0", capsize=3, label="score ± 1 SE", zorder=3)
-    at = names.index(result.best if chosen is None else chosen)
-    mark = "best" if chosen is None else "chosen"
+    at = names.index(marked)
     ax.plot(at, scores.iloc[at], "D", color="C3", markersize=8, label=mark, zorder=4)
     _name_ticks(ax, names)
-    ax.set(ylabel=f"cross-validated {plain(result.metric.name)}", xlim=(-0.5, len(names) - 0.5))
+    ax.set(ylabel=f"cross-validated {plain(metric)}", xlim=(-0.5, len(names) - 0.5))
     ax.legend(**ABOVE)
     return ax
 
 
-def score_curve(curve: "ScoreCurve", ax: Axes | None) -> Axes:
-    ax, table = axes(ax), curve.table
-    numeric = table.index.dtype.kind in "iuf"
+def score_curve(table: pd.DataFrame, metric: str, ax: Axes | None) -> Axes:
+    ax, numeric = axes(ax), table.index.dtype.kind in "iuf"
     x = table.index if numeric else np.arange(len(table))
     low, high = table["validation"] - table["se"], table["validation"] + table["se"]
     ax.plot(x, table["training"], "s-", color="C0", markersize=4, label="training")
@@ -66,7 +59,7 @@ def score_curve(curve: "ScoreCurve", ax: Axes | None) -> Axes:
         _name_ticks(ax, list(table.index))
     elif table.index.dtype.kind != "f":
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel=table.index.name, ylabel=plain(curve.metric.name))
+    ax.set(xlabel=table.index.name, ylabel=plain(metric))
     ax.legend(**ABOVE)
     return ax
 

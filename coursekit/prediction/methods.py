@@ -1,19 +1,17 @@
 """Four ways to the spread of a prediction. Each returns the columns of the table, by name."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 from scipy import special
 
-from coursekit.bootstrapping.study import stacked
-from coursekit.errors import InputError, NotEstimable
-from coursekit.models import FittedOLS, Sample
+from coursekit.errors import InputError
+from coursekit.models import Fitted, FittedOLS, Sample
 from coursekit.models.linear import FittedLinear
 from coursekit.models.sample import Rows
-from coursekit.refit.engine import Refitter, Tally
-from coursekit.refit.loop import Refits
-from coursekit.splitters import Bootstrap
-from coursekit.splitters.batches import Array, Batch
+from coursekit.refit.refits import Refits, Tally
+from coursekit.splitters.batches import Array
 from coursekit.splitters.splitter import count_units
 
 Columns = dict[str, Array]
@@ -41,24 +39,18 @@ def normal(fitted: object, new: Rows, level: float) -> Columns:
 
 
 def bootstrap(
-    refitter: Refitter, new: Rows, prediction: Array, level: float, n_resamples: int, tally: Tally
+    sample: Sample, refits: Iterable[Refits], prediction: Array, level: float, tally: Tally
 ) -> Columns:
     """Refits show how the fitted mean varies; out-of-bag residuals show the noise around it."""
-    sample, tails = refitter.sample, [(1 - level) / 2, (1 + level) / 2]
-    is_regression = sample.classes is None
-
-    def question(refits: Refits) -> tuple[Array, Array, Array]:
-        rows, held_out = np.empty(0, dtype=int), np.empty(0)
-        if is_regression:
-            rows, held_out = refits.batch.held_out[0], refits.held_out()
-        return refits.predictions(new), rows[~np.isnan(held_out)], held_out[~np.isnan(held_out)]
-
+    is_regression, tails = sample.classes is None, [(1 - level) / 2, (1 + level) / 2]
     parts, total, times_out = [], np.zeros(len(sample)), np.zeros(len(sample))
-    batches = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
-    for part, rows, held_out in refitter.map(question, batches, n_resamples, tally):
-        parts.append(part[~np.isnan(part[:, 0])])
-        total += np.bincount(rows, held_out, len(sample))
-        times_out += np.bincount(rows, minlength=len(sample))
+    for some in tally.counting(refits):
+        parts.append(some.predictions[~np.isnan(some.predictions[:, 0])])
+        if is_regression:
+            answered = ~np.isnan(some.held_out)
+            rows = some.splits.held_out[0][answered]
+            total += np.bincount(rows, some.held_out[answered], len(sample))
+            times_out += np.bincount(rows, minlength=len(sample))
     tally.require_some()
     replicates = np.concatenate(parts)
     if len(replicates) < 2 or (is_regression and not times_out.any()):
@@ -87,35 +79,22 @@ def bootstrap(
     }
 
 
-def plus(
-    refitter: Refitter,
-    new: Rows,
-    prediction: Array,
-    level: float,
-    folds: list[Batch],
-    tally: Tally,
-) -> Columns:
+def plus(full: Fitted, refits: Iterable[Refits], prediction: Array, level: float) -> Columns:
     """Jackknife+ and CV+: order statistics of (a refit's prediction ± its held-out residual)."""
-    share, weights = _plus_quantile(refitter.sample, level, folds)
-    k, y = sum(map(len, folds)), refitter.sample.y
-
-    def question(refits: Refits) -> tuple[Array, Array, Array]:
-        rows, sizes = refits.batch.held_out
-        return refits.predictions(new), y[rows] - refits.held_out(), sizes
-
-    predictions, misses, sizes = zip(*refitter.map(question, folds, k, tally), strict=True)
-    if tally.failures:
-        fold = min(tally.failures)
-        raise NotEstimable(f"In fold {fold + 1:,} of {k:,}: {tally.failures[fold]}")
-    refits, residuals = stacked(predictions, k, len(new)), np.abs(np.concatenate(misses))
-    by_row = refits.T.repeat(np.concatenate(sizes), axis=1)
+    parts = ((*some.splits.held_out, some.held_out, some.predictions) for some in refits)
+    rows, sizes, held_out, predictions = map(np.concatenate, zip(*parts, strict=True))
+    k, residuals = len(sizes), np.abs(full.sample.y[rows] - held_out)
+    by_row, groups = predictions.T.repeat(sizes, axis=1), full.sample.groups
+    # Where rows come in groups, it is groups that are exchangeable, so each group counts as one.
+    weights = None if groups is None else 1 / np.bincount(groups)[groups[rows]]
+    share = plus_quantile(full.sample, level)
     reached = partial(np.quantile, q=share, axis=1, method="inverted_cdf", weights=weights)
-    mean_sd = np.sqrt((k - 1) * refits.var(axis=0))  # the jackknife standard error
+    mean_sd = np.sqrt((k - 1) * predictions.var(axis=0))  # the jackknife standard error
     # Held-out residuals hold the fit's variance as well as the noise. Least squares can part the
     # two, and so let the first vary with x; for any other model it is an average over x.
-    new_sd = np.full(len(new), np.sqrt(np.mean(residuals**2)))
-    if isinstance(refitter.full, FittedOLS):
-        new_sd = np.hypot(mean_sd, refitter.full.sigma)
+    new_sd = np.full(len(prediction), np.sqrt(np.mean(residuals**2)))
+    if isinstance(full, FittedOLS):
+        new_sd = np.hypot(mean_sd, full.sigma)
     reach = special.stdtrit(k - 1, (1 + level) / 2) * mean_sd
     return {
         "mean_sd": mean_sd,
@@ -127,21 +106,15 @@ def plus(
     }
 
 
-def _plus_quantile(sample: Sample, level: float, folds: list[Batch]) -> tuple[float, Array | None]:
-    """The quantile that gives the ⌈level (n + 1)⌉-th smallest, and each held-out row's weight.
-
-    Where rows come in groups, it is groups that are exchangeable, so each group counts as one.
-    """
-    n, weights = count_units(len(sample), sample.groups), None
-    if sample.groups is not None:
-        group = sample.groups[np.concatenate([batch.held_out[0] for batch in folds])]
-        weights = 1 / np.bincount(group)[group]
+def plus_quantile(sample: Sample, level: float) -> float:
+    """The quantile that gives the ⌈level (n + 1)⌉-th smallest of n rows or groups."""
+    n = count_units(len(sample), sample.groups)
     share = level * (n + 1) / n - 1e-12  # so that rounding cannot push it on to the next rank
     if share > 1:
         needed = int(np.ceil(round(level / (1 - level), 8)))
-        kind = "rows" if weights is None else "groups"
+        kind = "rows" if sample.groups is None else "groups"
         raise InputError(
             f"A {100 * level:g}% interval by this method needs at least {needed:,} {kind}, and "
             f"there are {n:,}. Lower the level."
         )
-    return share, weights
+    return share

@@ -6,16 +6,18 @@ import numpy as np
 import pandas as pd
 
 from coursekit.columns import require_frame
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import complete_rows, rows_used
 from coursekit.prediction import methods
-from coursekit.refit.engine import Refitter, Tally
+from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.loop import predict
+from coursekit.refit.refits import Tally, Wanted
 from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
-from coursekit.splitters import LeaveOneOut
+from coursekit.splitters import Bootstrap, LeaveOneOut
 from coursekit.splitters.batches import Batch
 from coursekit.splitters.splitter import MAX_SPLITS
 
@@ -26,7 +28,7 @@ HELD_AT_ONCE = 2**23  # refits × new rows: more new rows than this allows are t
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PredictionUncertainty(Report):
-    """`.table` has a row for each new row: the `mean_` columns first, then a new observation."""
+    """How far to trust the prediction at each new row, as a `.table` with a row for each."""
 
     title: str
     table: pd.DataFrame
@@ -39,12 +41,24 @@ class PredictionUncertainty(Report):
         return [self.title, self.table.dropna(axis=1, how="all"), *self.cautions]
 
     def plot(self, ax: "Axes | None" = None, x: str | None = None) -> "Axes":
-        """Both intervals against the predictor `x`, by default the only one that varies."""
+        """Draw the interval for the mean and that for a new observation, at each new row.
+
+        Parameters
+        ----------
+        $ax
+        x : str, optional
+            The predictor to put along the bottom. The default is the only one that varies.
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.estimates import prediction_bands
 
-        return prediction_bands(self, x, ax)
+        return prediction_bands(self.table, self.new, self.level, x, ax)
 
 
+@documented
 def prediction_uncertainty(
     model: Model,
     data: pd.DataFrame,
@@ -78,8 +92,36 @@ def prediction_uncertainty(
     x, and none sees a model's bias. The bootstrap's intervals are a little short on a few dozen
     rows or groups, or fewer.
 
-    Source: Barber et al. (2021). The bootstrap is adapted from Davison and Hinkley (1997).
+    Parameters
+    ----------
+    $model
+    $data
+    new : DataFrame
+        The rows to predict. They need only the predictors.
+    method : {"bootstrap", "normal", "jackknife+", "cv+"}
+        One of the four methods above.
+    $level
+    n_resamples : int
+        How many resamples the bootstrap method draws.
+    cv : int or splitter
+        The folds of the cv+ method. They must hold out each row exactly once.
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    Returns
+    -------
+    PredictionUncertainty
+        Its `.table` has a row for each new row: the `prediction`; `mean_sd`, `mean_lower` and
+        `mean_upper` for the mean; and `new_sd`, `lower` and `upper` for a new observation.
+
+    References
+    ----------
+    Barber et al. (2021). The bootstrap is adapted from Davison and Hinkley (1997).
+
+    Examples
+    --------
     >>> auto, car = ck.datasets.load("auto"), pd.DataFrame({"horsepower": [98]})
     >>> result = ck.prediction_uncertainty(ck.OLS("mpg ~ horsepower"), auto, car, method="normal")
     >>> result.table.loc[0, ["mean_lower", "mean_upper", "lower", "upper"]].round(3).tolist()
@@ -103,23 +145,26 @@ def prediction_uncertainty(
     rows, _ = complete_rows(new, predictors)
     if not predictors and len(rows):  # a custom model does not say which columns it needs
         rows = rows.take(np.flatnonzero(~np.isnan(refitter.full.predict_rows(rows))))
-    folds = (
-        folds_of(LeaveOneOut() if method == "jackknife+" else cv, sample) if "+" in method else []
-    )
-    _require_each_row_once(folds, len(sample))
+    if method.endswith("+"):
+        folds = folds_of(LeaveOneOut() if method == "jackknife+" else cv, sample)
+        _require_each_row_once(folds, len(sample))
+        methods.plus_quantile(sample, level)  # Too few rows are refused before any refit.
 
     table, tally = np.full((len(new), len(COLUMNS)), np.nan), Tally()
-    refits = {"normal": 1, "bootstrap": n_resamples}.get(method, len(sample))
-    turn = max(HELD_AT_ONCE // refits, 1)
+    held = {"normal": 1, "bootstrap": n_resamples}.get(method, len(sample))
+    turn = max(HELD_AT_ONCE // held, 1)
     for start in range(0, len(rows), turn):
         some, tally = rows.take(np.arange(start, min(start + turn, len(rows)))), Tally()
         prediction = predict(refitter.full, some)
+        wanted = Wanted(held_out=sample.classes is None, new=some)
         if method == "normal":
             columns = methods.normal(refitter.full, some, level)
         elif method == "bootstrap":
-            columns = methods.bootstrap(refitter, some, prediction, level, n_resamples, tally)
+            drawn = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
+            refits = refitter.refit(drawn, wanted, n_resamples)
+            columns = methods.bootstrap(sample, refits, prediction, level, tally)
         else:
-            columns = methods.plus(refitter, some, prediction, level, folds, tally)
+            columns = methods.plus(refitter.full, refitter.refit(folds, wanted), prediction, level)
         for name, values in (columns | {"prediction": prediction}).items():
             table[some.positions, COLUMNS.index(name)] = values
 
@@ -136,7 +181,6 @@ def prediction_uncertainty(
 
 
 def _require_each_row_once(folds: list[Batch], n: int) -> None:
-    if folds:
-        times = np.bincount(np.concatenate([batch.held_out[0] for batch in folds]), minlength=n)
-        if (times != 1).any():
-            raise InputError("cv+ needs each row held out exactly once. Use a number of folds.")
+    times = np.bincount(np.concatenate([batch.held_out[0] for batch in folds]), minlength=n)
+    if (times != 1).any():
+        raise InputError("cv+ needs each row held out exactly once. Use a number of folds.")

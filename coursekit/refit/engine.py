@@ -1,63 +1,29 @@
 """Choose between the plain loop and a shortcut, and run it over all the splits."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, TypeVar
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from typing import Any
 
-from coursekit.errors import InputError, require_choice
+from coursekit.errors import NotEstimable, require_choice
 from coursekit.models import OLS, Estimator, Logit, Model, Sample
 from coursekit.parallel import run
 from coursekit.refit.least_squares import LeastSquaresShortcut
 from coursekit.refit.logistic import NewtonShortcut
-from coursekit.refit.loop import Refits
+from coursekit.refit.loop import plain_loop
+from coursekit.refit.refits import HELD_OUT, Refits, Wanted
 from coursekit.refit.shared_design import SharedDesign
 from coursekit.refit.shortcut import Shortcut
-from coursekit.splitters.batches import Batch
-
-T = TypeVar("T")
+from coursekit.splitters.batches import Batch, Drawn
 
 ENGINES = ("auto", "refit")
 SHORTCUTS = {OLS: LeastSquaresShortcut, Logit: NewtonShortcut}
 
 
-@dataclass
-class Tally:
-    """What happened along the way, so that nothing is dropped in silence."""
-
-    splits: int = 0
-    separated: int = 0
-    failures: dict[int, str] = field(default_factory=dict)
-    engine: str = "refit"
-
-    def add(self, later: "Tally") -> None:
-        self.failures |= {self.splits + split: why for split, why in later.failures.items()}
-        self.splits += later.splits
-        self.separated += later.separated
-        self.engine = later.engine
-
-    def cautions(self, kind: str) -> list[str]:
-        """Sentences about the folds or resamples that were separated or had to be skipped."""
-        cautions = []
-        if self.separated:
-            cautions.append(
-                f"Separation: {self.separated:,} of {self.splits:,} {kind} have no finite "
-                "estimate. They are kept, with the limits that their fits tend to."
-            )
-        if self.failures:
-            cautions.append(
-                f"Skipped {len(self.failures):,} of {self.splits:,} {kind}. The first of them: "
-                f"{self.failures[min(self.failures)]}"
-            )
-        return cautions
-
-    def require_some(self) -> None:
-        if len(self.failures) == self.splits:
-            raise InputError(f"No resample could be used. The first: {self.failures[0]}")
-
-
 class Refitter:
-    """Refits one model to parts of one sample."""
+    """Refits one model to parts of one sample, by a shortcut if there is an exact one.
+
+    `coefficients` says that coefficients will be wanted, and not only predictions.
+    """
 
     def __init__(
         self, model: Model, sample: Sample, engine: str, n_jobs: int, coefficients: bool = False
@@ -82,27 +48,34 @@ class Refitter:
         """The fit to all rows."""
         return self.model.train(self.sample)
 
-    def refit(self, batch: Batch) -> Refits:
-        if self.shortcut is None:
-            return Refits(self.trainer, self.sample, batch)
-        return self.shortcut.refit(batch)
+    def refit(
+        self, batches: Iterable[Batch], wanted: Wanted = HELD_OUT, total: int | None = None
+    ) -> Iterator[Refits]:
+        """Fit every training set, and yield what is wanted from the fits, a few splits at a time.
 
-    def map(
-        self, question: Callable[[Refits], T], batches: Iterable[Batch], total: int, tally: Tally
-    ) -> Iterator[T]:
-        """Put the question to the refits of all the splits, some at a time, keeping the tally."""
+        `total` is the number of splits. Give it if the batches are drawn as they are needed.
+        """
+        if total is None:
+            batches = list(batches)
+            total = sum(map(len, batches))
+        shortcut, done = self.shortcut, 0
+        fit = partial(plain_loop, self.trainer, self.sample) if shortcut is None else self._quickly
+        size = shortcut.task_size if shortcut else lambda batch: 1
+        tasks = (task for batch in batches for task in batch.parts(size(batch)))
+        work = partial(fit, wanted=wanted)
+        for refits in run(work, tasks, total, "Refitting", self.n_jobs, len, bool(shortcut)):
+            # A bootstrap has resamples to spare, but a skipped fold would leave its rows unscored.
+            failures = refits.tally.failures
+            if failures and wanted.held_out and not isinstance(refits.splits, Drawn):
+                k = min(failures)
+                raise NotEstimable(f"In fold {done + k + 1:,} of {total:,}: {failures[k]}")
+            done += len(refits.splits)
+            yield refits
 
-        def answer(task: Batch) -> tuple[T, Tally]:
-            refits = self.refit(task)
-            result = question(refits)
-            return result, Tally(len(task), refits.separated, refits.failures, refits.engine)
-
-        tasks = (
-            task
-            for batch in batches
-            for task in batch.parts(self.shortcut.task_size(batch) if self.shortcut else 1)
-        )
-        in_numpy = self.shortcut is not None
-        for result, part in run(answer, tasks, total, "Refitting", self.n_jobs, len, in_numpy):
-            tally.add(part)
-            yield result
+    def _quickly(self, splits: Batch, wanted: Wanted) -> Refits:
+        """Use the shortcut, and then the plain loop for each split that it could not solve."""
+        assert self.shortcut is not None
+        refits, unsolved = self.shortcut.refit(splits, wanted)
+        for k in unsolved.nonzero()[0].tolist():
+            refits.put(k, plain_loop(self.model, self.sample, splits[k : k + 1], wanted))
+        return refits

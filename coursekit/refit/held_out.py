@@ -1,17 +1,16 @@
 """Held-out predictions. Every cross-validated score is a short reduction over them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from coursekit.errors import NotEstimable
 from coursekit.metrics import Metric
 from coursekit.models import Sample
-from coursekit.refit.engine import Refitter, Tally
-from coursekit.refit.loop import Refits
-from coursekit.splitters.batches import Array, Batch, Drawn
+from coursekit.refit.refits import Refits, Tally
+from coursekit.splitters.batches import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,23 +90,14 @@ def defined(values: Array) -> Array:
     return values[~np.isnan(values)]
 
 
-def hold_out(refitter: Refitter, folds: list[Batch]) -> HeldOut:
-    """Fit on each training set and predict its test set."""
-
-    def question(refits: Refits) -> tuple[Array, ...]:
-        return *refits.batch.held_out, refits.held_out(), refits.cutoffs
-
-    tally, total, answers = Tally(), sum(map(len, folds)), []
-    for answer in refitter.map(question, folds, total, tally):
-        answers.append(answer)
-        # A bootstrap has resamples to spare, but a skipped fold would leave its rows unscored.
-        if tally.failures and not isinstance(folds[0], Drawn):
-            fold = min(tally.failures)
-            raise NotEstimable(f"In fold {fold + 1:,} of {total:,}: {tally.failures[fold]}")
+def gather(sample: Sample, batches: Iterable[Refits]) -> HeldOut:
+    """Put the held-out predictions of all the refits end to end."""
+    tally = Tally()
+    parts = [(*r.splits.held_out, r.held_out, r.cutoffs) for r in tally.counting(batches)]
     tally.require_some()
-    rows, sizes, predicted, cutoffs = map(np.concatenate, zip(*answers, strict=True))
+    rows, sizes, predicted, cutoffs = map(np.concatenate, zip(*parts, strict=True))
     if tally.failures:
         answered = ~np.isnan(predicted)
         rows, predicted = rows[answered], predicted[answered]
         sizes[list(tally.failures)] = 0
-    return HeldOut(refitter.sample, rows, predicted, sizes, cutoffs, tally)
+    return HeldOut(sample, rows, predicted, sizes, cutoffs, tally)

@@ -10,8 +10,8 @@ import numpy as np
 
 from coursekit.metrics.metric import ratio
 from coursekit.refit.gram import Grams, solve
-from coursekit.refit.loop import Refits
-from coursekit.refit.shortcut import Shortcut, ShortcutRefits
+from coursekit.refit.refits import HELD_OUT, Refits, Wanted
+from coursekit.refit.shortcut import Shortcut
 from coursekit.splitters.batches import CELLS, Array, Batch, LeftOut, leaves_one_out
 
 
@@ -41,10 +41,21 @@ class LeastSquaresShortcut(Shortcut):
             return super().task_size(batch)
         return max(CELLS // self.full.rank ** (1 if leaves_one_out(batch) else 2), 1)
 
-    def refit(self, batch: Batch) -> Refits:
-        return HatRefits(self, batch) if leaves_one_out(batch) else super().refit(batch)
+    def refit(self, splits: Batch, wanted: Wanted) -> tuple[Refits, Array]:
+        if wanted != HELD_OUT or not leaves_one_out(splits):
+            return super().refit(splits, wanted)
+        refits, rows = self.record(splits), splits.held_out[0]
+        refits.held_out = self.full.sample.y[rows] - self.misses(rows)
+        return refits, np.isnan(refits.held_out)
+
+    def misses(self, rows: Array) -> Array:
+        """When it alone is left out, a row of leverage h has the residual e / (1 − h)."""
+        return self.residuals[rows] / self.information_without(rows)
 
     def shifts(self, batch: Batch) -> Array:
+        if leaves_one_out(batch):  # δ = −q e / (1 − h)
+            rows = batch.held_out[0]
+            return (self.Q.take(rows, axis=1) * -self.misses(rows)).T
         grams = self.downdated(batch) if isinstance(batch, LeftOut) else self.grams(batch.counts)
         return solve(grams[:, :-1, :-1], grams[:, :-1, -1:])[:, :, 0]
 
@@ -59,23 +70,3 @@ class LeastSquaresShortcut(Shortcut):
     def spread(self, counts: Array, shifts: Array) -> tuple[Array, Array]:
         rss = (counts * (self.residuals - shifts @ self.Q) ** 2).sum(axis=1)
         return self.grams(counts)[:, :-1, :-1], ratio(rss, counts.sum(axis=1) - self.full.rank)
-
-
-class HatRefits(ShortcutRefits):
-    """Left out, a row of leverage h has the residual e / (1 − h), and δ = −q e / (1 − h)."""
-
-    @cached_property
-    def misses(self) -> Array:
-        rows = self.batch.held_out[0]
-        return self.shortcut.residuals[rows] / self.shortcut.information_without(rows)
-
-    @cached_property
-    def solved(self) -> Array:
-        return ~np.isnan(self.misses)
-
-    @cached_property
-    def shifts(self) -> Array:
-        return (self.shortcut.Q.take(self.batch.held_out[0], axis=1) * -self.misses).T
-
-    def held_out(self) -> Array:
-        return self._fill_held_out(self.sample.y[self.batch.held_out[0]] - self.misses)

@@ -13,7 +13,7 @@ from coursekit.models.least_squares import kept_columns
 from coursekit.models.linear import FittedLinear
 from coursekit.models.sample import Rows
 from coursekit.refit.gram import LEAST_INFORMATION, Grams
-from coursekit.refit.loop import Refits
+from coursekit.refit.refits import Refits, Tally, Wanted
 from coursekit.splitters.batches import CELLS, Array, Batch, batch_size
 
 # Past this condition number, with columns scaled alike, refits themselves are good to about 1e-9.
@@ -21,7 +21,7 @@ WORST_CONDITION = 1e6
 
 
 class Shortcut:
-    """Finds the shift δ of every split in a batch."""
+    """Another way to the answers of the plain loop. A subclass finds the shift δ of each split."""
 
     def __init__(self, full: FittedLinear) -> None:
         self.full = full
@@ -59,8 +59,44 @@ class Shortcut:
         """How many splits to solve at a time."""
         return min(batch_size(batch.n), max(4 * CELLS // self.full.rank**2, 1))
 
-    def refit(self, batch: Batch) -> Refits:
-        return ShortcutRefits(self, batch)
+    def refit(self, splits: Batch, wanted: Wanted) -> tuple[Refits, Array]:
+        """What the plain loop would give, and which of the splits could not be solved."""
+        full, shifts, refits = self.full, self.shifts(splits), self.record(splits)
+        solved = ~np.isnan(shifts[:, 0])
+        if wanted.held_out:
+            refits.held_out = self.held_out(splits, shifts)
+        if wanted.new is not None:
+            refits.predictions = self.predictions(wanted.new, shifts)
+        if wanted.coefficients_of is not None:
+            refits.coefficients = np.tile(full.estimates, (len(splits), 1))
+            refits.coefficients[:, full.kept] += shifts @ full.R_inv.T
+        if wanted.standard_errors:
+            information, variance = self.spread(splits.counts[solved], shifts[solved])
+            unit = ((full.R_inv @ np.linalg.inv(information)) * full.R_inv).sum(axis=2)
+            refits.standard_errors = np.full_like(refits.coefficients, np.nan)
+            refits.standard_errors[np.ix_(solved, full.kept)] = np.sqrt(variance[:, None] * unit)
+        return refits, ~solved
+
+    def record(self, splits: Batch) -> Refits:
+        tally = Tally(len(splits), engine=self.name(splits))
+        return Refits(splits, tally, np.full(len(splits), self.full.cutoff))
+
+    def held_out(self, splits: Batch, shifts: Array) -> Array:
+        """Each split's predictions for its own test rows, end to end."""
+        (rows, sizes), n = splits.held_out, splits.n
+        if len(sizes) * n < 16 * len(rows):  # most rows are wanted, so predict them all
+            change = (shifts @ self.Q).take(rows + (n * np.arange(len(sizes))).repeat(sizes))
+        else:
+            each = shifts.T.repeat(sizes, axis=1)
+            change = np.einsum("ji,ji->i", self.Q.take(rows, axis=1), each)
+        return self.full.mean(self.full.linear_predictor[rows] + change)
+
+    def predictions(self, rows: Rows, shifts: Array) -> Array:
+        """Each split's predictions (down) for the same rows (across)."""
+        if rows is self.full.sample:
+            return self.full.mean(self.full.linear_predictor + shifts @ self.Q)
+        X = self.full.matrix(rows)
+        return self.full.mean(X @ self.full.beta + shifts @ self.coordinates(X))
 
     def name(self, batch: Batch) -> str:
         raise NotImplementedError
@@ -71,55 +107,3 @@ class Shortcut:
     def spread(self, counts: Array, shifts: Array) -> tuple[Array, Array]:
         """The information matrix and the error variance of each refit."""
         raise NotImplementedError
-
-
-class ShortcutRefits(Refits):
-    """Refits found by a shortcut, with the plain loop for the splits that it passes up."""
-
-    def __init__(self, shortcut: Shortcut, batch: Batch) -> None:
-        self.shortcut, self.full = shortcut, shortcut.full
-        self.engine = shortcut.name(batch)
-        self.batch = batch
-        super().__init__(self.full.model, self.full.sample, batch, np.flatnonzero(~self.solved))
-
-    @cached_property
-    def shifts(self) -> Array:
-        return self.shortcut.shifts(self.batch)
-
-    @cached_property
-    def solved(self) -> Array:
-        return ~np.isnan(self.shifts[:, 0])
-
-    def held_out(self) -> Array:
-        (rows, sizes), Q = self.batch.held_out, self.shortcut.Q
-        if len(sizes) * self.batch.n < 16 * len(rows):  # most rows are wanted, so predict them all
-            change = (self.shifts @ Q).take(
-                rows + (self.batch.n * np.arange(len(sizes))).repeat(sizes)
-            )
-        else:
-            change = np.einsum(
-                "ji,ji->i", Q.take(rows, axis=1), self.shifts.T.repeat(sizes, axis=1)
-            )
-        return self._fill_held_out(self.full.mean(self.full.linear_predictor[rows] + change))
-
-    def _known_predictions(self, rows: Rows) -> Array:
-        if rows is self.sample:
-            start, Q = self.full.linear_predictor, self.shortcut.Q
-        else:
-            X = self.full.matrix(rows)
-            start, Q = X @ self.full.beta, self.shortcut.coordinates(X)
-        return self.full.mean(start + self.shifts @ Q)
-
-    def _known_coefficients(self, full: FittedLinear) -> Array:
-        coefficients = np.full((len(self.batch), len(full.beta)), np.nan)
-        coefficients[:, full.kept] = full.beta[full.kept] + self.shifts @ full.R_inv.T
-        return coefficients
-
-    def _known_errors(self, full: FittedLinear) -> Array:
-        information, variance = self.shortcut.spread(
-            self.batch.counts[self.solved], self.shifts[self.solved]
-        )
-        unit = ((full.R_inv @ np.linalg.inv(information)) * full.R_inv).sum(axis=2)
-        errors = np.full((len(self.batch), len(full.beta)), np.nan)
-        errors[np.ix_(self.solved, full.kept)] = np.sqrt(variance[:, None] * unit)
-        return errors

@@ -18,7 +18,7 @@ from coursekit.models.sample import rows_used
 from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
-from coursekit.refit.held_out import HeldOut, defined, hold_out
+from coursekit.refit.held_out import HeldOut, defined, gather
 from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
 
@@ -124,10 +124,19 @@ class Comparison(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Each model's folds, score and standard error."""
+        """Draw each model's folds, score and standard error, and mark the best.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.validation import comparison
 
-        return comparison(self, ax)
+        return comparison(self.table, self.folds, self.metric.name, self.best, "best", ax)
 
 
 def compare(
@@ -182,7 +191,7 @@ def compare_on(
     held_out, scores, cautions = {}, {}, []
     for name, refitter in candidates.items():
         try:
-            held = held_out[name] = hold_out(refitter, folds)
+            held = held_out[name] = gather(sample, refitter.refit(folds))
         except NotEstimable as error:
             raise NotEstimable(f"Model {name!r}. {error}") from None
         scores[name] = held.score(chosen)

@@ -12,7 +12,7 @@ from coursekit.models import Model, Sample, shared_sample
 from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
-from coursekit.refit.held_out import HeldOut, hold_out
+from coursekit.refit.held_out import HeldOut, gather
 from coursekit.refit.loop import predict
 from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
@@ -35,10 +35,19 @@ class ScoreCurve(Report):
         return [f"{self.title}: {self.metric.name}", self.table]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Both scores, with a band of one standard error around the validation score."""
+        """Draw both scores, with a band of one standard error around the validation score.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.validation import score_curve
 
-        return score_curve(self, ax)
+        return score_curve(self.table, self.metric.name, ax)
 
 
 def validation_curve(
@@ -111,7 +120,7 @@ def learning_curve(
     for size in _row_counts(sizes, min(len(train) for train, _ in splits)):
         # One fit per fold predicts its test rows and then its own training rows.
         pairs = [(train[:size], np.concatenate([test, train[:size]])) for train, test in splits]
-        both = hold_out(refitter, [Listed(len(sample), pairs)])
+        both = gather(sample, refitter.refit([Listed(len(sample), pairs)]))
         warn(*both.tally.cautions(f"training sets of {size:,} rows"))
         is_training = np.concatenate([np.arange(len(r)) >= len(r) - size for _, r in pairs])
         training, validation = _only(both, is_training), _only(both, ~is_training)

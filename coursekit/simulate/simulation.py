@@ -45,6 +45,11 @@ class Simulation(Report):
         limits = [end for name in self.intervals for end in ends(name)]
         return [name for name in self.runs.select_dtypes(["number", "bool"]) if name not in limits]
 
+    @property
+    def table(self) -> pd.DataFrame:
+        """The same as `runs`."""
+        return self.runs
+
     def summary(self, truth: Truth | None = None) -> pd.DataFrame:
         """Mean and SD of each number and, given the truth θ, its bias and RMSE.
 
@@ -128,12 +133,34 @@ class Simulation(Report):
     ) -> "Axes":
         """Draw the first interval in 100 runs, or else the spread of the numbers.
 
-        `name` picks one outcome, or a list of numbers. With `truth`, it is drawn as a dashed line
-        and the intervals that miss it stand out.
+        Parameters
+        ----------
+        $ax
+        truth : float, str or dict, optional
+            As in `summary`. It is drawn as a dashed line, and intervals that miss it stand out.
+        name : str or list of str, optional
+            The outcome to draw, or several outcomes that are numbers.
+
+        Returns
+        -------
+        $Axes
         """
         from coursekit.plots import simulation
 
-        return simulation.draw(self, ax, truth, name)
+        name = (list(self.intervals[:1]) or self.numbers) if name is None else name
+        names = name if isinstance(name, list) else [name]
+        for each in names:
+            require_choice("outcome", each, [*self.numbers, *self.intervals])
+        if not names or (len(names) > 1 and set(names) & set(self.intervals)):
+            raise InputError("Only numbers, or one interval, can be drawn. Pick with name=.")
+        truths, first = self.truths(truth, names), names[0]
+        if first in self.intervals:
+            return simulation.intervals(
+                self.runs[ends(first)].to_numpy(), first, truths.get(first), ax
+            )
+        if (self.runs[names].dtypes == "bool").all():
+            return simulation.rates(Simulation(self.runs[names]).summary(), truths, ax)
+        return simulation.numbers(self.runs[names], truths, ax)
 
     def parts(self) -> list[Part]:
         parts: list[Part] = [f"{len(self.runs):,} runs of the experiment"]

@@ -57,6 +57,14 @@ class Batch:
         tests = [self.test(split) for split in range(len(self))]
         return np.concatenate(tests), np.array([len(test) for test in tests])
 
+    @cached_property
+    def ends(self) -> Array:
+        return np.concatenate([[0], self.held_out[1].cumsum()])
+
+    def place(self, split: int) -> slice:
+        """Where the test rows of one split lie among those of all the splits."""
+        return slice(self.ends[split], self.ends[split + 1])
+
     @property
     def train_sizes(self) -> Array:
         return np.array([len(self.train(split)) for split in range(len(self))])
@@ -90,10 +98,6 @@ class LeftOut(Batch):
     rows: Array
     sizes: Array
 
-    @cached_property
-    def ends(self) -> Array:
-        return np.concatenate([[0], self.sizes.cumsum()])
-
     def __len__(self) -> int:
         return len(self.sizes)
 
@@ -105,7 +109,7 @@ class LeftOut(Batch):
         return np.delete(np.arange(self.n), self.test(split))
 
     def test(self, split: int) -> Array:
-        return self.rows[self.ends[split] : self.ends[split + 1]]
+        return self.rows[self.place(split)]
 
     @cached_property
     def counts(self) -> Array:

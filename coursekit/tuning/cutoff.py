@@ -17,7 +17,7 @@ from coursekit.models.sample import Array, rows_used
 from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of
-from coursekit.refit.held_out import HeldOut, hold_out
+from coursekit.refit.held_out import HeldOut, gather
 from coursekit.report import Axes, Part, number
 from coursekit.tuning.tuner import FittedTuner, Tuner
 
@@ -68,7 +68,7 @@ class TunedCutoff(Tuner):
         sample = self._own_sample(sample, self.cv)
         metric = choose_metric(self.metric, [self.model], sample)
         refitter = Refitter(self.model, sample, self.engine, self.n_jobs)
-        held_out = hold_out(refitter, folds_of(self.cv, sample))
+        held_out = gather(sample, refitter.refit(folds_of(self.cv, sample)))
         cutoffs = np.unique(
             np.append(held_out.predicted, [0, 0.5]) if self.cutoffs is None else self.cutoffs
         )
@@ -115,6 +115,11 @@ class FittedCutoff(FittedTuner):
         return pd.DataFrame({"cutoff": self.cutoffs, "score": self.scores})
 
     @property
+    def table(self) -> pd.DataFrame:
+        """The same as `curve`: the cross-validated score at each cut-off."""
+        return self.curve
+
+    @property
     def cautions(self) -> list[str]:
         return self.held_out.tally.cautions("folds") + self.fitted.cautions
 
@@ -127,7 +132,18 @@ class FittedCutoff(FittedTuner):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The cross-validated score at each cut-off, with the best marked."""
+        """Draw the cross-validated score at each cut-off, and mark the best.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.classification import cutoff_curve
 
-        return cutoff_curve(self, ax)
+        return cutoff_curve(
+            self.curve, self.best, self.metric.name, self.metric.greater_is_better, ax
+        )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from coursekit.errors import listing, require_choice
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample
@@ -66,6 +68,11 @@ class FittedTuned(FittedTuner):
         return self.fitted.cutoff
 
     @property
+    def table(self) -> pd.DataFrame:
+        """The cross-validated score of each candidate."""
+        return self.comparison.table
+
+    @property
     def cautions(self) -> list[str]:
         return self.comparison.cautions + self.fitted.cautions
 
@@ -75,7 +82,17 @@ class FittedTuned(FittedTuner):
         return [f"Chose {self.best} by {rule}", title, table, *self.cautions]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The comparison, with the choice marked."""
+        """Draw the comparison of the candidates, and mark the one that was chosen.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.validation import comparison
 
-        return comparison(self.comparison, ax, self.best)
+        folds, metric = self.comparison.folds, self.comparison.metric
+        return comparison(self.table, folds, metric.name, self.best, "chosen", ax)

@@ -56,3 +56,11 @@ def test_bins_of_a_predictor_expose_a_missed_curve():
     bins = dx.binned_residuals(y, np.full(2000, y.mean()), by=x)
     assert bins.table.outside.mean() > 0.6
     assert bins.against == "dose"
+
+
+@pytest.mark.parametrize("check", [ck.calibration, dx.hosmer_lemeshow, dx.binned_residuals])
+def test_labels_with_an_event_give_what_zeros_and_ones_give(check):
+    p = np.linspace(0.05, 0.95, 60)
+    y = np.random.default_rng(1).random(60) < p
+    labelled = check(np.where(y, "fraud", "good"), p, bins=4, event="fraud")
+    assert labelled.table.equals(check(y, p, bins=4).table)

@@ -14,6 +14,16 @@ import coursekit as ck
 from coursekit import diagnostics as dx
 
 REFERENCE = Path(__file__).parents[1] / "reference"
+# What each file must hold besides the coefficients, the measures of fit and the tests.
+FURTHER = {
+    **dict.fromkeys(["stackloss", "longley", "duncan"], ("vif", "influence", "dfbetas")),
+    "birthwt": ("vif", "influence"),
+    "fraud": (),
+    "fraud_log": (),
+    "fraud_log2": ("vif",),
+}
+CHECKED_ELSEWHERE = {"formula", "family", "rows", "loo_mse", "loo_brier", "first_row"}
+OURS_ALONE = {"r", "events_per_variable", "overall_f"}
 
 
 def as_in_r(name):
@@ -33,9 +43,13 @@ def check(name, data):
         "influence": diagnosis.influence,
         "dfbetas": diagnosis.dfbetas.rename(columns=as_in_r),
     }
-    for part in ours.keys() & r.keys():
+    expected = {"coef", "se", "fit", "tests", *FURTHER[name]}
+    assert r.keys() - CHECKED_ELSEWHERE == expected
+    for part in expected - {"tests"}:
+        assert set(ours[part].keys()) - OURS_ALONE == r[part].keys(), part
         for label, value in r[part].items():
             assert_allclose(ours[part][label], value, rtol=1e-6, err_msg=f"{part} {label}")
+    assert set(diagnosis.tests.index) - OURS_ALONE == r["tests"].keys()
     for label, test in r["tests"].items():
         for column, value in test.items():
             assert_allclose(
