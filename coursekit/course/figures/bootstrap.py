@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from coursekit.bootstrapping import BootstrapResult, Interval
 from coursekit.course.figures.shapes import arrow, box, canvas
-from coursekit.intervals import BootstrapResult, Interval
 from coursekit.plots.simulation import TRUTH
 from coursekit.plots.validation import ABOVE
 
