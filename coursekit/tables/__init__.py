@@ -1,10 +1,10 @@
-"""Read a table as people save it. What cannot be told from the file is asked, never guessed.
+"""Read a table as people save it: find the header, read, convert, and ask when in doubt.
 
-source   bytes to text, a workbook's sheet included
-layout   the separator, and the line that names the columns
-cells    the rows under the header, parsed by pandas
-edges    column names, notes and totals below the data, row labels
-values   each column as numbers, dates, booleans or labels
+files      a file as text, or as the rows of a workbook
+delimited  text as rows, and a shortcut through pandas for a long, regular file
+layout     rows as columns: the header, the names, the notes below
+summaries  totals and means among the rows
+values     each column as numbers, dates, booleans or labels
 """
 
 from collections.abc import Collection
@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from coursekit.errors import InputError
-from coursekit.tables import cells, edges, source, values
+from coursekit.tables import delimited, files, layout, numbers, summaries, values
 from coursekit.tables.options import Options
 
 __all__ = ["read_table"]
@@ -33,26 +33,47 @@ def read_table(
     missing: str | Collection[str] | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    r"""Read a CSV, TSV or xlsx file of up to 250 MB (for a workbook, once unpacked).
+    r"""Read a table from a text file, a workbook or a Stata file.
 
-    The separator, the decimal mark and the header are found from the file. Titles, blank rows and
-    unnamed blank columns are left out; so are notes and totals below the data, with a warning.
-    Numbers may carry thousands marks or a currency sign, and 12% is 0.12. Codes with leading zeros
-    stay text, as does a label such as `None`. An unnamed first column, as from R, labels the rows.
+    The separator, the header, the decimal mark and each column's type are inferred. Titles and
+    blank rows are left out; so are notes and totals, with a warning. Numbers may carry thousands
+    marks or a currency, and 12% is 0.12. Codes such as 007 stay text.
 
-    Where a file can be read in two ways, the error names the line, the value and one of these
-    options. Lines count from 1, as a spreadsheet numbers its rows.
+    Parameters
+    ----------
+    path : str or path
+        A CSV or TSV file (gzipped or not), or an xlsx, xls, ods or dta file, of up to 250 MB.
+    text : bool, str or list of str
+        The columns to keep as written. True keeps them all, with "" for a blank cell.
+    sheet : str, optional
+        The name of the sheet, where several hold data.
+    header : int, optional
+        The line that names the columns. Lines count from 1, as a spreadsheet's rows do.
+    skip : int or list of int
+        Lines to leave out, such as a row of units.
+    separator : str, optional
+        The character between cells: a comma, semicolon, tab, bar, colon or space.
+    decimal : {".", ","}, optional
+        The decimal mark of a number, such as 1.250, that can be read in two ways.
+    dayfirst : bool, optional
+        True if 01/02/2024 is in February, and False if it is in January.
+    missing : str or list of str, optional
+        All that marks a missing value besides a blank, such as ``["NA", "-99"]``.
+    encoding : str, optional
+        The encoding of a text file that is not Unicode, such as "cp1252".
 
-    text       True keeps every column as text, with "" for a blank; or name the columns to keep so
-    sheet      the name of the sheet, if several hold data
-    header     the line that names the columns
-    skip       lines to leave out, such as a row of units
-    separator  the character between cells
-    decimal    "." or ","
-    dayfirst   True if 01/02/2024 is in February, False if in January
-    missing    all that marks a missing value, besides a blank: ["NA", "-99"], or [] for nothing
-    encoding   such as "cp1250", for a file that is neither Unicode nor Western European
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of data. An unnamed first column of labels, as R writes, becomes the index.
 
+    Raises
+    ------
+    InputError
+        If the file can be read in two ways, or in none. The message names the line and the remedy.
+
+    Examples
+    --------
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "trial.csv")
@@ -65,9 +86,15 @@ def read_table(
     if not isinstance(path, str | PathLike):
         raise InputError(f"Give the path of a file; got a {type(path).__name__}.")
     file = Path(path).expanduser()
-    options = Options.checked(text, header, skip, separator, decimal, dayfirst, missing)
+    options = Options(text, header, skip, separator, decimal, dayfirst, missing)
     try:
-        grid = cells.parse(source.read(file, sheet, encoding, options), options)
-        return edges.label_rows(values.convert(edges.trim(grid, options), options))
+        content = files.read(file, sheet, encoding)
+        if isinstance(content, str):
+            columns = delimited.read(content, options)
+        else:
+            options.separator = None  # The cells come apart already.
+            columns = layout.columns(content, options)
+        numbers.settle_decimal_mark(columns, options)
+        return values.table(summaries.leave_out(columns, options), options)
     except InputError as error:
         raise InputError(f"{file.name or file}: {error}") from None

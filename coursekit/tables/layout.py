@@ -1,184 +1,215 @@
-"""Find the separator and the header from the first lines of a file."""
+"""Find the table among the rows: titles and the header above it, and notes below."""
 
-import csv
-import io
 import re
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import takewhile, zip_longest
+from typing import Any
 
-from coursekit.errors import InputError, listing
+import numpy as np
+from python_calamine import CellError
+
+from coursekit.errors import InputError, listing, require_choice, warn
+from coursekit.tables.column import Column, tidy
+from coursekit.tables.files import Rows, require_small
 from coursekit.tables.options import GAPS, Options
 
-HEAD_LINES = 1200
-HEAD_CHARACTERS = 2_000_000
-
-Row = list[str]
-
 # Loosely a number or a date: enough to tell data from a column's name.
-_FIGURE = re.compile(r"[-+−($€£ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fTeE%$€£)]*")
-
-# A cell in quotes, whichever separator stands round it.
-_QUOTED = re.compile(r'(?<![^\n\t;|,]) *+"(?:[^"]++|"")*+"(?= *+(?:[\r\n\t;|,]|$))')
+is_figure = re.compile(r"[-+−($€£ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fTeE%$€£)]*").fullmatch
+_NOTE = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?:|[#*©†]+ ", re.IGNORECASE)
 
 
-def head(text: str, separator: str, most: int = HEAD_LINES) -> list[Row]:
-    """The first rows, cell by cell."""
-    stream = io.StringIO(text[:HEAD_CHARACTERS], newline="")
-    rows: list[Row] = []
-    # An endless cell means the wrong separator, or an open quote that pandas will report.
-    with suppress(csv.Error):
-        rows.extend(islice(csv.reader(stream, delimiter=separator, skipinitialspace=True), most))
-    return [list(map(str.strip, row)) for row in rows]
-
-
-def find_separator(text: str) -> str:
-    """The character that splits the most lines, and splits them most evenly."""
-    if declared := re.match(r'"?sep=([,;\t| :])', text, re.IGNORECASE):
-        return declared[1]
-    # Under the wrong separator a quote is not seen as one, and its contents would be counted.
-    top = text[:HEAD_CHARACTERS]
-    top = _QUOTED.sub("x", top, count=5000) if '"' in top else top
-    bare = "\n".join(top.split("\n", 100)[:100])
-    scores = {}
-    for separator in filter(bare.__contains__, "\t;|,"):
-        rows = [row for row in head(bare, separator) if any(row)]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if widths and 3 * widths.total() >= len(rows):
-            scores[separator] = widths.total() + max(widths.values())
-    column = [row[0] for row in head(bare, "\t") if any(row)]
-    figures = [bool(re.fullmatch(r"-?[\d.]+(,\d+)?", cell)) for cell in column]
-    if set(scores) == {","} and "," not in column[0] and all(figures[1:]):
-        return ";"  # One column of numbers with decimal commas.
-    if scores:
-        return max(scores, key=scores.__getitem__)
-    return " " if _is_spaced(text) else ","
-
-
-def _is_spaced(text: str) -> bool:
-    """Whether spaces part the cells, as R's write.table has it."""
-    rows = [[cell for cell in row if cell] for row in head(text, " ", 100) if any(row)]
-    widths = {len(row) for row in rows[1:]}
-    if len(widths) != 1 or len(rows[0]) < 2 or widths.pop() - len(rows[0]) not in (0, 1):
-        return False
-    return all(any(map(is_figure, row)) for row in rows[1:])
-
-
-def is_figure(cell: str) -> bool:
-    return bool(_FIGURE.fullmatch(cell))
-
-
-def is_rule(row: Row) -> bool:
-    """Whether a line is only dashes, drawn across the table."""
-    return not "".join(row).strip("-–—=:") and _filled(row) > 1
-
-
-def find_header(rows: list[Row], options: Options) -> int:
-    """The line that names the columns: the first that is not a title or a note on the export."""
-    lines = {
-        line: row
-        for line, row in enumerate(rows, 1)
-        if any(row) and line not in options.skip
-        if not is_rule(row) and not row[0].lower().startswith(("```", "sep="))
-    }
+def columns(rows: Rows, options: Options) -> list[Column]:
+    """The cells under the header, as columns."""
+    header = header_line(rows, options)
+    names = tidy_names(_words(rows[header - 1]))
+    lines = [
+        line
+        for line, row in enumerate(rows[header:], header + 1)
+        if _has_content(row) and line not in options.skip
+        if line > header + 1 or not is_rule(_words(row))
+    ]
+    while len(lines) > 1 and _is_note(rows, lines, names):
+        line = lines.pop()
+        if (note := next(filter(None, _words(rows[line - 1])), "```")) != "```":
+            warn(f"Left out line {line}, a note below the data: {note!r}.")
     if not lines:
+        raise InputError("It has a header but no rows of data. Save or export the table again.")
+    body = [rows[line - 1] for line in lines]
+    require_small(height=len(body), width=len(names))
+    if options.separator:
+        names = _require_whole_rows(names, body, lines, options.separator)
+    at, cells = np.array(lines), zip_longest(*body, fillvalue="")
+    found = [_column(name, at, each, options) for name, each in zip(names, cells, strict=False)]
+    return named(found, options)
+
+
+def _text(cell: Any, decimal: str = ".") -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    if isinstance(cell, CellError):
+        return cell.value
+    return "" if cell is None else str(cell).removesuffix(" 00:00:00")
+
+
+def _words(row: list[Any]) -> list[str]:
+    return [_text(cell).strip() for cell in row]
+
+
+def _has_content(row: list[Any]) -> bool:
+    for cell in row:
+        if cell.strip() if isinstance(cell, str) else cell is not None:
+            return True
+    return False
+
+
+def _column(name: str, lines: np.ndarray, cells: Any, options: Options) -> Column:
+    if options.separator:
+        return Column.of_text(name, lines, np.array(cells, object), options)
+    types = set(map(type, cells)) - {type(None)}
+    if types <= {float, int} and not options.keeps_text(name):
+        return Column(name, lines, np.array(cells, float))
+    text = [_text(cell, options.decimal or ".") for cell in cells]
+    return Column.of_text(name, lines, np.array(text, object), options)
+
+
+def is_rule(row: list[str]) -> bool:
+    """Whether a line is only dashes, drawn across the table."""
+    return not "".join(row).strip("-–—=:") and sum(map(bool, row)) > 1
+
+
+def header_line(rows: Rows, options: Options) -> int:
+    """The line that names the columns: the first that is not a title or a note on the export."""
+    # A long preamble is narrow or commented out, and the look at the top must reach well past it.
+    slight = takewhile(lambda row: sum(map(bool, row)) < 3 or str(row[0])[:1] == "#", rows[:600])
+    rows = rows[: 2 * len(list(slight)) + 40 + (options.header or 0)]
+    top: dict[int, list[str]] = {}
+    for line, cells in enumerate(rows, 1):
+        row = _words(cells[:50])
+        is_markup = is_rule(row) or "".join(row[:1]).lower().startswith(("```", "sep="))
+        if _has_content(cells) and not is_markup and line not in options.skip:
+            top[line] = row + [""] * (50 - len(row))
+    if not top:
         raise InputError("It is empty. Save or export the table again.")
-    if options.header is not None:
-        if options.header not in lines:
+    if options.header:
+        if options.header not in top:
             raise InputError(f"Line {options.header} is blank, so it cannot be the header.")
         return options.header
-    top = _Top.of(lines)
-    line, typed = next(line for line in lines if not top.is_preamble(line)), top.typed
-    _require_names(line, lines[line], typed)
-    below = next((other for other in lines if other > line), None)
-    names = _pick(lines[line], typed)
-    typed = [j for j, name in zip(typed, names, strict=True) if not options.keeps_text(name)]
-    if below and _are_units(lines[below], typed):
-        shown = listing(filter(None, _pick(lines[below], typed)), 3)
+
+    data = list(top.values())[len(top) // 2 :][-12:]
+    used = Counter(j for row in data for j, cell in enumerate(row) if cell)
+    typed = [j for j in sorted(used) if 2 * sum(bool(is_figure(r[j])) for r in data) > used[j]]
+    width = sum(2 * count >= len(data) for count in used.values())
+    line = next(line for line in top if not _is_preamble(line, top, width, typed))
+
+    names = [top[line][j] for j in typed]
+    are_years = all(re.fullmatch(r"(19|20)\d\d", name) for name in names)
+    are_items = len(names) > 1 and names == [str(k + 1) for k in range(len(names))]
+    is_wide = (are_years or are_items) and len(names) < sum(map(bool, top[line]))
+    if names and all(map(is_figure, names)) and not is_wide:
         raise InputError(
-            f"Line {below} has {shown} where numbers belong, like a second header. Delete one of "
-            f"the two lines, or pass header={below}, or skip={below} if it holds units."
+            f"Line {line} holds {listing(names, 3)}, which look like data, not names. "
+            f"Add a line of column names above it, or pass header={line}."
+        )
+    below = next((other for other in top if other > line), line)
+    units = [top[below][j] for j in typed if not options.keeps_text(top[line][j])]
+    units = [unit for unit in units if unit.lower() not in GAPS]
+    if (
+        below > line
+        and len(units) > 1
+        and not any(re.match(r"\W*\d|\S{1,3} ?\d+[\d.,]*$", u) for u in units)
+    ):
+        raise InputError(
+            f"Line {below} has {listing(units, 3)} where numbers belong, like a second header. "
+            f"Pass header={below}, or skip={below} if it holds units."
         )
     return line
 
 
-@dataclass(frozen=True)
-class _Top:
-    """The first lines that are not blank, and what the later ones show of the data."""
+def _is_preamble(line: int, top: dict[int, list[str]], width: int, typed: list[int]) -> bool:
+    """Whether a line is too short to be the header, or a likelier one follows it."""
 
-    lines: dict[int, Row]
-    width: int  # How many cells a row of data fills.
-    typed: list[int]  # The columns that hold figures.
+    def is_partial(row: list[str]) -> bool:
+        return sum(map(bool, row)) < width or row[0].endswith(":") or row[0].startswith("# ")
 
-    @classmethod
-    def of(cls, lines: dict[int, Row]) -> "_Top":
-        body = list(lines.values())[len(lines) // 2 :][-100:]
-        used = Counter(j for row in body for j, cell in enumerate(row) if cell)
-        figures = Counter(j for row in body for j, cell in enumerate(row) if is_figure(cell))
-        width = sum(2 * count >= len(body) for count in used.values())
-        return cls(lines, width, sorted(j for j in figures if 2 * figures[j] > used[j]))
+    def has_names(row: list[str]) -> bool:
+        return bool(typed) and not any(is_figure(row[j]) or row[j].lower() in GAPS for j in typed)
 
-    def is_preamble(self, line: int) -> bool:
-        """Whether a line is too short to be the header, or a likelier one follows it."""
-        row = self.lines[line]
-        later = [other for other in self.lines if other > line][:30]
-        if not later or (
-            not row[0] and _filled(row) == self.width - 1 and all(row[1 : self.width])
-        ):
-            return False  # At most the row labels lack a name.
-        if 2 * _filled(row) <= self.width:
-            return True
-        if self._is_partial(line):
-            full = next((other for other in later if not self._is_partial(other)), None)
-            is_detail = ":" in row[0] and (_filled(row) < self.width or self._follows_gap(full))
-            return full is not None and (is_detail or self._has_names(full))
-        # Above a narrow table, a title is as wide as the header, and only a gap sets it apart.
-        before_data = takewhile(lambda other: not self._has_figures(other), later[:-1])
-        return self.width <= 2 and any(
-            self._follows_gap(other) and self._has_names(other) for other in before_data
+    row, later = top[line], [other for other in top if other > line][:30]
+    filled = sum(map(bool, row))
+    if not later or (not row[0] and filled == width - 1 and all(row[1:width])):
+        return False  # At most the row labels lack a name.
+    if 2 * filled <= width:
+        return True
+    if is_partial(row):
+        full = next((other for other in later if not is_partial(top[other])), 0)
+        is_detail = ":" in row[0] and (filled < width or full - 1 not in top)
+        return full > 0 and (is_detail or has_names(top[full]))
+    # Above a narrow table, a title is as wide as the header, and only a gap sets it apart.
+    before_data = takewhile(lambda k: not all(is_figure(top[k][j]) for j in typed), later[:-1])
+    return width <= 2 and any(k - 1 not in top and has_names(top[k]) for k in before_data)
+
+
+def _is_note(rows: Rows, lines: list[int], names: list[str]) -> bool:
+    """Whether the last line is a remark. A row with a value beside its label is data."""
+    row, first = _words(rows[lines[-1] - 1]), _words(rows[lines[0] - 1])
+    label, *others = [cell for cell in row if cell] or ["```"]
+    is_set_apart = any(line - 1 not in lines[-6:] for line in lines[-6:][1:])
+    if others or (len(names) == 1 and label != "```"):
+        return bool(_NOTE.match(label)) and (
+            len(row) != len(first) or (is_set_apart and not others)
         )
-
-    def _is_partial(self, line: int) -> bool:
-        row = self.lines[line]
-        return _filled(row) < self.width or row[0].endswith(":") or row[0].startswith("# ")
-
-    def _follows_gap(self, line: int | None) -> bool:
-        return line is not None and line - 1 not in self.lines
-
-    def _has_figures(self, line: int) -> bool:
-        return all(map(is_figure, _pick(self.lines[line], self.typed)))
-
-    def _has_names(self, line: int) -> bool:
-        """Whether a line has words wherever the data has figures."""
-        cells = _pick(self.lines[line], self.typed)
-        return bool(cells) and all(c and not is_figure(c) and c.lower() not in GAPS for c in cells)
+    words = len(label.split())
+    is_prose = words > 4 or (words > 1 and ":" in label)  # Not a person's name.
+    is_misplaced = words > 1 and label == row[0] and is_figure(first[0]) and not is_figure(label)
+    return bool(label == "```" or _NOTE.match(label) or is_misplaced or (is_set_apart and is_prose))
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
+def _require_whole_rows(
+    names: list[str], body: Rows, lines: list[int], separator: str
+) -> list[str]:
+    """The names, once each row is known to have a cell for each of them."""
+    has_extra = all(len(row) == len(names) + 1 for row in body) and any(row[-1] for row in body)
+    is_numbered = separator != "," or [row[0] for row in body[:2]] == ["1", "2"]
+    is_labelled = is_numbered or not any(is_figure(row[0]) for row in body)
+    if has_extra and is_labelled and len({row[0] for row in body}) == len(body):
+        return ["", *names]  # R leaves no room in the header for its row labels.
+    needed = max((j for j, name in enumerate(names, 1) if name), default=0)
+    for line, row in zip(lines, body, strict=True):
+        if len(row) < needed:
+            raise InputError(
+                f"Line {line} has {len(row)} of the header's {needed} cells, so its values may be "
+                f"in the wrong columns. Put a {separator!r} where each cell is missing, or pass "
+                f"skip={line}. If only the last cells are missing, a spreadsheet will add them."
+            )
+        if extra := "".join(row[len(names) :]).strip():
+            raise InputError(
+                f"Line {line} has more cells than the header has names: {extra[:60]!r} is left "
+                f"over. Name that column, or put quotes round any value that holds {separator!r}."
+            )
+    return names
 
 
-def _pick(row: Row, columns: list[int]) -> Row:
-    return [row[j] if j < len(row) else "" for j in columns]
+def tidy_names(row: list[str]) -> list[str]:
+    return [" ".join(name.split()) for name in tidy(row)]
 
 
-def _are_units(row: Row, typed: list[int]) -> bool:
-    cells = [cell for cell in _pick(row, typed) if cell and cell.lower() not in GAPS]
-    return len(cells) > 1 and not any(re.search(r"^\W*\d", cell) for cell in cells)
-
-
-def _require_names(line: int, row: Row, typed: list[int]) -> None:
-    """Refuse a first row of data as a header. Years and question numbers may be names."""
-    cells = _pick(row, typed)
-    if not cells or not all(map(is_figure, cells)):
-        return
-    counting = [str(k) for k in range(1, len(cells) + 1)]
-    is_wide = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells) or cells == counting != [
-        "1"
-    ]
-    if not is_wide or len(cells) == _filled(row):
-        raise InputError(
-            f"Line {line} holds {listing(cells, 3)}, which look like data, not names. "
-            f"Add a line of column names above it, or pass header={line}."
-        )
+def named(found: list[Column], options: Options) -> list[Column]:
+    """The columns that have a name or a value, each under a name of its own. Row labels get ""."""
+    kept: dict[str, Column] = {}
+    given = {column.name for column in found}
+    for j, column in enumerate(found, 1):
+        if not column.name and column.is_blank().all():
+            continue
+        stem = "" if j == 1 and column.name in ("", "Unnamed: 0") else column.name or f"column_{j}"
+        name, copy = stem, 1
+        while name in kept or (name and name != column.name and name in given):
+            copy += 1
+            name = f"{stem}_{copy}"
+        if column.name and copy > 1:
+            warn(f"Two columns are called {stem!r}. Column {j} is read as {name!r}.")
+        column.name, kept[name] = name, column
+    for name in options.text:
+        require_choice("column", name, kept)
+    return list(kept.values())

@@ -1,9 +1,8 @@
 """Decide what each column holds: numbers, dates, booleans or labels."""
 
 import re
-import unicodedata
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,146 +10,68 @@ import pandas as pd
 
 from coursekit.errors import InputError, warn
 from coursekit.tables import dates, numbers
-from coursekit.tables.cells import Grid, tidy
+from coursekit.tables.column import Column
 from coursekit.tables.options import Options
 
-NEVER_LABELS = {"NaN", "nan", "<NA>", "#N/A", "NULL"}
-MAYBE_LABELS = ("NA", "N/A", "n/a")
+NEVER_LABELS = {"", "NaN", "nan", "<NA>", "#N/A", "NULL"}
+MAYBE_LABELS = {"NA", "N/A", "n/a"}
 
 
-@dataclass
-class Written:
-    """A column of text as its distinct cells, so that each is looked at once."""
-
-    name: str
-    lines: pd.Index
-    codes: np.ndarray
-    cells: list[str]
-    options: Options
-
-    @classmethod
-    def of(cls, column: pd.Series, options: Options) -> "Written":
-        codes, distinct = pd.factorize(column.to_numpy(object))
-        # A blank has the code −1, which picks the cell added last.
-        return cls(str(column.name), column.index, codes, [*tidy(distinct.tolist()), ""], options)
-
-    @cached_property
-    def is_filled(self) -> np.ndarray:
-        return np.array([not self.options.is_gap(cell) for cell in self.cells])
-
-    @cached_property
-    def filled(self) -> list[str]:
-        return [cell for cell, keep in zip(self.cells, self.is_filled, strict=True) if keep]
-
-    @cached_property
-    def has_figures(self) -> bool:
-        """A quick look that spares a column of names the search for numbers and dates."""
-        some = numbers.shapes(self.cells[:100] + self.cells[100 :: len(self.cells) // 100 + 1])
-        return any(numbers.marks(shape) or dates.is_date(shape) for shape in set(some))
-
-    def where(self, cell: str) -> str:
-        line = self.lines[np.argmax(self.codes == self.cells.index(cell))]
-        return f"Line {line} has {cell[:60]!r} in column {self.name!r}"
-
-    def spread(self, values: Any, known: np.ndarray) -> pd.Series:
-        """One value for each row, from one for each `known` cell."""
-        position = np.where(known, known.cumsum() - 1, -1)[self.codes]
-        taken = pd.api.extensions.take(pd.Series(values).array, position, allow_fill=True)
-        return pd.Series(taken, copy=False)
-
-
-def convert(grid: Grid, options: Options) -> pd.DataFrame:
-    """The finished columns."""
-    written = {
-        name: Written.of(column, options)
-        for name, column in grid.body.items()
-        if column.dtype.kind not in "iuf"
-    }
-    free = [column for column in written.values() if not options.keeps_text(column.name)]
-    decimal = options.decimal or _decimal_mark([c for c in free if c.has_figures], grid)
-    typed = {column.name: _typed(column, decimal) for column in free}
-    markers = set(grid.markers)
-    for column in free:
-        if typed[column.name] is not None and column.filled:
-            markers |= set(MAYBE_LABELS).intersection(column.cells)
-    columns: dict[str, Any] = {}
-    for name in grid.names:
-        if name not in written:
-            columns[name] = _whole_if_possible(grid.body[name].to_numpy())
-            _warn_of_day_counts(grid.body[name])
-        elif options.all_text:
-            columns[name] = written[name].spread(
-                written[name].cells, np.ones(len(written[name].cells), dtype=bool)
-            )
-        elif typed.get(name) is None:
-            columns[name] = _labels(written[name], markers, grid.is_from_r)
-        else:
-            columns[name] = typed[name]
-    return pd.DataFrame(columns)
-
-
-def _decimal_mark(columns: list[Written], grid: Grid) -> str:
-    proofs, doubts, where = dict(grid.proofs), [], None
+def table(columns: list[Column], options: Options) -> pd.DataFrame:
+    """The finished table."""
+    found = {c.name: None if options.keeps_text(c.name) else _typed(c, options) for c in columns}
+    # How the file writes a missing number is how it writes a missing label.
+    typed = [c for c in columns if found[c.name] is not None and (c.filled or c.codes is None)]
+    markers = {marker for column in typed for marker in MAYBE_LABELS.intersection(column.cells)}
     for column in columns:
-        found, doubt = numbers.evidence(column.filled)
-        proofs = found | proofs
-        where = column.where(found[","]) if "," in found else where
-        # A lone point is a decimal point, unless the file hints at a language where it is not.
-        has_hundreds = any(re.fullmatch(r"\d{3}", cell) for cell in column.filled[:200])
-        hinted = grid.separator == ";" or (grid.separator == "\t" and has_hundreds)
-        if doubt and ("," in doubt or hinted):
-            doubts.append(column.where(doubt))
-    if len(proofs) == 2:
-        cause = f"{where or 'The file has ' + repr(proofs[','])}, with a decimal comma"
-        raise InputError(
-            f"{cause}, but {proofs['.']!r} has a point. Write them alike, or pass decimal='.' or "
-            "decimal=',', or text=[...] for a column that holds no numbers."
-        )
-    if doubts and not proofs:
-        raise InputError(
-            f"{doubts[0]}, whose mark may set off decimals or thousands. "
-            "Pass decimal='.' or decimal=',', or save the numbers without thousands marks."
-        )
-    return next(iter(proofs), ".")
+        if found[column.name] is None:
+            found[column.name] = pd.array(_labels(column, markers, options), "str")[column.codes]
+    return _with_row_labels(pd.DataFrame(found))
 
 
-def _typed(column: Written, decimal: str) -> Any:
+def _typed(column: Column, options: Options) -> Any:
     """The column as booleans, numbers or dates; None if it is none of them."""
-    if len(column.cells) < 30:
-        if not column.filled and not any(cell.lower() == "none" for cell in column.cells):
-            return np.full(len(column.codes), np.nan)
-        if column.filled and {cell.lower() for cell in column.filled} <= {"true", "false"}:
-            truths = pd.array([cell.lower() == "true" for cell in column.filled], "boolean")
-            flags = column.spread(truths, column.is_filled)
-            return flags if flags.hasnans else flags.astype(bool)
-    if not column.has_figures:
+    if column.numbers is not None:
+        return _finished(column.numbers, column.name, options)
+    kinds = column.kinds
+    if not kinds:
+        return (
+            None if "none" in map(str.lower, column.cells) else np.full(len(column.lines), np.nan)
+        )
+    if all(shape.lower() in ("true", "false") for shape in kinds):
+        truths = [{"true": True, "false": False}.get(cell.lower()) for cell in column.cells]
+        return (
+            column.per_row(truths, bool) if None not in truths else pd.array(truths)[column.codes]
+        )
+    some = list(kinds)[-200:]
+    if not any(map(numbers.marks, some)) or not numbers.is_numeric(column):
+        if 2 * sum(map(dates.is_date, some)) >= len(some):
+            days = dates.parse(column, options.dayfirst)
+            return days.array[column.codes] if _fits(column, days.isna(), "date") else None
+        if not any(map(numbers.marks, some)):
+            return None
+    are_codes = any(re.fullmatch(r"0\d+|\d{16,}", shape) for shape in kinds)
+    if are_codes and not any(column.decimal in shape for shape in kinds):
         return None
-    kinds = set(numbers.shapes(column.filled))
-    if 2 * sum(map(dates.is_date, kinds)) >= len(kinds) > 0:
-        found = dates.parse(column.filled, kinds, column.options.dayfirst, column.where)
-        fits = _fits(column, np.asarray(found.isna()), "date")
-        return column.spread(found, column.is_filled) if fits else None
-    if numbers.are_codes(kinds) and not any(decimal in shape for shape in kinds):
-        return None
-    values = numbers.parse(column.filled, decimal)
+    values = numbers.parse(column)
     if not _fits(column, np.isnan(values), "number"):
         return None
-    if len({"".join(re.findall("[$€£¥%]", shape)) for shape in kinds if "1" in shape}) > 1:
-        marked = next(cell for cell in column.filled if re.search("[$€£¥%]", cell))
+    units = {"".join(numbers.UNIT.findall(s)): cell for s, cell in kinds.items() if "1" in s}
+    if len(units) > 1:
         raise InputError(
-            f"{column.where(marked)}, but not all its numbers have that unit. "
+            f"{column.where(units[max(units)])}, but not all its numbers have that unit. "
             f"Write them alike, or pass text={column.name!r}."
         )
-    return _whole_if_possible(column.spread(values, column.is_filled).to_numpy())
+    return _finished(values, column.name, options)[column.codes]
 
 
-def _fits(column: Written, failed: np.ndarray, kind: str) -> bool:
+def _fits(column: Column, failed: np.ndarray, kind: str) -> bool:
     """Whether every cell is of the kind. A few that are not are slips; many make it text."""
-    if not failed.any():
+    if failed.sum() == len(column.cells) - len(column.filled):
         return True
-    counts = np.bincount(column.codes[column.codes >= 0], minlength=len(column.cells))
-    counts = counts[column.is_filled]
-    odd, rows, cell = counts[failed].sum(), counts.sum(), column.filled[failed.argmax()]
+    is_filled = pd.Index(column.cells).isin(column.filled)
+    counts, failed = np.bincount(column.codes), failed & is_filled
+    odd, rows, cell = counts[failed].sum(), counts[is_filled].sum(), column.cells[failed.argmax()]
     if 2 * odd < rows:
         cause = f"{column.where(cell)}, which is not a {kind} like most of that column."
         remedy = f"Correct it, or pass missing=[{cell[:60]!r}] or text={column.name!r}."
@@ -160,33 +81,41 @@ def _fits(column: Written, failed: np.ndarray, kind: str) -> bool:
     return False
 
 
-def _whole_if_possible(values: np.ndarray) -> np.ndarray:
-    is_whole = values.dtype.kind == "f" and (np.floor(values) == values).all()
+def _finished(values: np.ndarray, name: str, options: Options) -> np.ndarray:
+    """Numbers without the codes for a missing value, and as integers if they all are."""
+    for marker in options.missing or ():
+        with suppress(ValueError):
+            values = np.where(values == float(marker), np.nan, values)
+    if "date" in re.split("[^a-z]", name.lower()) and values.min() > 1e4 and values.max() < 7e4:
+        warn(
+            f"Column {name!r} holds numbers such as {values.min():g}, which is how a spreadsheet "
+            "stores dates. They are read as numbers: for dates, format the cells so."
+        )
+    is_whole = (
+        values.dtype.kind == "f" and values[0].is_integer() and (np.floor(values) == values).all()
+    )
     return values.astype(np.int64) if is_whole and np.abs(values).max() < 2**53 else values
 
 
-def _labels(column: Written, markers: set[str], is_from_r: bool) -> pd.Series:
-    options, cells = column.options, column.cells
-    gaps = {"", *(options.missing or ())}
-    if options.missing is None and not options.keeps_text(column.name):
-        gaps |= NEVER_LABELS
-        for marker in set(MAYBE_LABELS).intersection(cells):
-            if (is_from_r and marker == "NA") or _is_gap(marker, column, markers):
-                gaps.add(marker)
-        _warn_of_lookalikes(column)
-    known = np.array([cell not in gaps for cell in cells])
-    return column.spread([cell for cell in cells if cell not in gaps] or [""], known)
+def _labels(column: Column, markers: set[str], options: Options) -> list[str | None]:
+    """The label that each distinct cell stands for, or None if it is missing."""
+    if options.all_text:
+        return list(column.cells)
+    gaps, is_kept = options.missing or {""}, options.keeps_text(column.name)
+    if options.missing is None and not is_kept:
+        doubtful = sorted(MAYBE_LABELS.intersection(column.cells))
+        gaps = NEVER_LABELS | {cell for cell in doubtful if _is_gap(cell, column, markers, options)}
+    usual = {} if is_kept or len(column.cells) > 200 else _usual_spellings(column)
+    return [None if cell in gaps else usual.get(cell, cell) for cell in column.cells]
 
 
-def _is_gap(marker: str, column: Written, markers: set[str]) -> bool:
+def _is_gap(marker: str, column: Column, markers: set[str], options: Options) -> bool:
     """NA is a label among EU and AS, and missing in a file that writes missing numbers so."""
-    if (
-        marker == "NA"
-        and column.filled
-        and all(map(re.compile("[A-Z]{2}").fullmatch, column.filled))
-    ):
+    if marker == "NA" and options.is_from_r:
+        return True
+    if marker == "NA" and all(re.fullmatch("[A-Z]{2}", shape) for shape in column.kinds):
         return False
-    if marker in markers or all(cell.isdigit() for cell in column.filled):
+    if marker in markers or all(map(str.isdigit, column.kinds)):
         return True
     raise InputError(
         f"{column.where(marker)}, which may be a label or a missing value. If it is missing, "
@@ -194,25 +123,28 @@ def _is_gap(marker: str, column: Written, markers: set[str]) -> bool:
     )
 
 
-def _warn_of_day_counts(column: pd.Series) -> None:
-    is_named_so = "date" in re.split("[^a-z]", str(column.name).lower())
-    if is_named_so and column.min() > 10_000 and column.max() < 70_000:
-        warn(
-            f"Column {column.name!r} holds numbers such as {column.min():g}, which is how a "
-            "spreadsheet stores dates. They are read as numbers: for dates, format the cells so."
-        )
+def _usual_spellings(column: Column) -> dict[str, str]:
+    """South for south, if it is commoner. Genotypes such as Aa and AaBb differ on purpose."""
+    spellings, usual = defaultdict(list), {}
+    for cell in dict.fromkeys(column.filled):
+        spellings[cell.casefold()].append(cell)
+    for word, cells in spellings.items():
+        is_word = len(word) > 2 or word in ("no", "m", "f")
+        if len(cells) > 1 and is_word and not re.fullmatch(r"((.)\2)+", word):
+            best = max(cells, key=column.per_row(column.cells).tolist().count)
+            for cell in sorted(set(cells) - {best}):
+                usual[cell] = best
+                warn(f"{column.where(cell)}, read as {best!r}. If not, pass text={column.name!r}.")
+    return usual
 
 
-def _warn_of_lookalikes(column: Written) -> None:
-    if len(column.cells) > 200:
-        return
-    spellings: dict[str, str] = {}
-    for cell in column.cells:
-        key = unicodedata.normalize("NFKC", cell).casefold().rstrip(".")
-        # Short labels, such as the genotypes Aa and aa, may differ by case on purpose.
-        if len(key) > 2 and spellings.setdefault(key, cell) != cell:
-            warn(
-                f"{column.where(cell)}, which also has {spellings[key]!r}. They are read as two "
-                "labels: if they are one, spell them alike."
-            )
-            return
+def _with_row_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """Make an unnamed first column the index, unless it merely counts the rows."""
+    if table.columns[0]:
+        return table
+    labels = table[""]
+    if not labels.is_unique or labels.hasnans or table.shape[1] == 1:
+        return table.rename(columns={"": "column_0" if "column_1" in table else "column_1"})
+    if any((labels.astype(str) == (table.index + first).astype(str)).all() for first in (0, 1)):
+        return table.drop(columns="")
+    return table.set_index("").rename_axis(None)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from coursekit import datasets
 from coursekit.errors import InputError, StatisticalWarning
-from coursekit.tables import read_table, source
+from coursekit.tables import files, read_table
 
 CLEAN = "age,dose,drug\n34,1.5,None\n51,1250.25,café\n28,-0.5,None\n"
 TABLE = pd.DataFrame(
@@ -104,8 +104,9 @@ def test_rows_that_only_resemble_a_footer_are_kept(read):
 
 
 def test_windows_encodings(read):
-    with pytest.warns(StatisticalWarning, match="cp1252.*'café'"):
-        same(read(CLEAN.encode("cp1252")), TABLE)
+    with pytest.raises(InputError, match=r"Line 3 .*encoding='cp1252'"):
+        read(CLEAN.encode("cp1252"))
+    same(read(CLEAN.encode("cp1252"), encoding="cp1252"), TABLE)
     assert read("name\nŁucja\n".encode("cp1250"), encoding="cp1250")["name"][0] == "Łucja"
 
 
@@ -330,7 +331,7 @@ def test_mistakes_are_named(read, content, options, message):
 def test_a_missing_or_oversized_file(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no file at"):
         read_table(tmp_path / "absent.csv")
-    monkeypatch.setattr(source, "MOST_BYTES", 10)
+    monkeypatch.setattr(files, "MOST_BYTES", 10)
     with pytest.raises(InputError, match="past the limit"):
         read(CLEAN)
 

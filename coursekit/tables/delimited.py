@@ -1,0 +1,147 @@
+"""Split text into cells: with the csv module, or with pandas where the two must agree."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.errors import InputError
+from coursekit.tables import files, layout, numbers
+from coursekit.tables.column import Column
+from coursekit.tables.files import Rows
+from coursekit.tables.layout import is_figure
+from coursekit.tables.options import Options
+
+SHORTCUT_FROM = 30_000  # Characters. On fewer, starting pandas costs more than it saves.
+
+# A cell in quotes, whichever separator stands round it.
+_QUOTED = re.compile(r'(?<![^\n\t;|,]) *+"(?:[^"]++|"")*+"(?= *+(?:[\n\t;|,]|$))')
+
+
+def read(text: str, options: Options) -> list[Column]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    options.separator = separator = options.separator or _find_separator(text[:200_000])
+    columns = _shortcut(text, separator, options) if len(text) > SHORTCUT_FROM else None
+    columns = columns or layout.columns(_rows(text, separator), options)
+    # R quotes every label, so that a bare NA is none of them.
+    options.is_from_r = f'"{columns[-1].name}"' in text[:200_000] and '"NA"' not in text
+    return columns
+
+
+def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_separator(text: str) -> str:
+    """The character that splits the most lines, and splits them most evenly."""
+    if declared := re.match(r'"?sep=([,;\t| :])', text, re.IGNORECASE):
+        return declared[1]
+    top = _QUOTED.sub("x", text, count=2000) if '"' in text else text
+    lines = [line for line in top.split("\n", 100)[:100] if line.strip()]
+    scores = {}
+    for separator in "\t;|,":
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        if counts and 3 * counts.total() >= len(lines):
+            scores[separator] = counts.total() + max(counts.values())
+    if list(scores) == [","] and "," not in lines[0]:
+        is_one_column = all(re.fullmatch(r"-?[\d.]+(,\d+)?", line) for line in lines[1:])
+        return ";" if is_one_column else ","
+    if scores:
+        return max(scores, key=scores.__getitem__)
+    names, *rows = [
+        list(filter(None, row)) for row in _split(text.split("\n", 100)[:100], " ") if any(row)
+    ] or [[]]
+    is_even = {len(row) - len(names) for row in rows} in ({0}, {1})
+    return " " if is_even and names[1:] and all(any(map(is_figure, row)) for row in rows) else ","
+
+
+def _rows(text: str, separator: str) -> Rows:
+    lines = io.StringIO(text).readlines()
+    reader, start = _split(lines, separator), 0
+    rows: Rows = []
+    for row in reader:
+        rows.append(row)
+        if reader.line_num > start + 1 and _is_stray(lines[start : reader.line_num], separator):
+            raise InputError(
+                f"Line {len(rows)} opens a quote that swallows the lines after it. Remove that "
+                "quote, or write a ditto mark out in full."
+            )
+        start = reader.line_num
+    return rows
+
+
+def _is_stray(lines: list[str], separator: str) -> bool:
+    """Whether a quote that runs over these lines is ill closed, or joins rows that look whole."""
+    try:
+        width = len(next(_split(lines, separator, strict=True)))
+    except csv.Error:
+        return True
+    rows = [line.strip("\n").split(separator) for line in lines if line.strip()]
+    if width == 1 or any(len(row) != width for row in rows):
+        return False
+    has_figures = any(all(map(is_figure, cells)) for cells in zip(*rows, strict=True))
+    return has_figures or ('"' in rows[0] and '"' in rows[-1])
+
+
+def _shortcut(text: str, separator: str, options: Options) -> list[Column] | None:
+    """The columns of a file with its header on top and a whole row on each line; else None."""
+    head = list(_split(text[:250_000].split("\n", 60)[:-1], separator))
+    if len(head) < 4 or len(set(map(len, head))) > 1 or layout.header_line(head, options) > 1:
+        return None
+    names = layout.tidy_names(head[0])
+    files.require_small(width=len(names))
+    if options.skip or options.all_text or not all(names[1:]) or layout.is_rule(head[1]):
+        return None
+    samples = [set(cells) for cells in zip(*head[1:], strict=True)]
+    gaps = {"", *filter(options.is_gap, set().union(*samples))}
+    marks = [numbers.plain_mark(cells - gaps) for cells in samples]
+    decimal = "," if "," in marks else "."
+    # pandas takes 007 for 7, and 1.250 for 1.25. So it converts a column only if that has shown its
+    # decimal mark, or if it holds integers and nothing in the file starts like 007.
+    openers = [opener for opener in f'{separator}\n" ' if ".," in marks and opener in text]
+    has_codes = any(re.search(re.escape(opener) + r"0\d", text) for opener in openers)
+    kind_of = {decimal: "f"} if has_codes else {decimal: "f", ".,": "i"}
+    kinds = {
+        j: kind_of[m] for j, m in enumerate(marks) if m in kind_of and names[j] not in options.text
+    }
+
+    def parse(**how: Any) -> dict[Any, np.ndarray]:
+        how |= {"sep": separator, "header": None, "skiprows": 1, "skipinitialspace": True}
+        how |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
+        return {j: c.to_numpy() for j, c in pd.read_csv(io.BytesIO(text.encode()), **how).items()}
+
+    try:
+        words = dict.fromkeys(set(range(len(names))) - kinds.keys(), object)
+        gaps_of = dict.fromkeys(kinds, gaps) if words else gaps
+        body = parse(dtype=words or None, na_values=gaps_of, decimal=decimal)
+    except ValueError:
+        return None
+    height = len(body[0])
+    if len(body) != len(names) or ('"' in text and text.count("\n", 0, -1) != height):
+        return None
+    if redo := [
+        j
+        for j, k in kinds.items()
+        if body[j].dtype.kind != k or (k == "i" and body[j].max() >= 1e15)
+    ]:
+        body |= parse(dtype=object, usecols=redo)
+    lines, proof = np.arange(2, height + 2), {f"1{decimal}1": ""}
+    columns = [
+        Column.of_text(name, lines, body[j], options)
+        if body[j].dtype == object
+        else Column(
+            name, lines, body[j], cells=[*gaps & samples[j]], kinds=proof if kinds[j] == "f" else {}
+        )
+        for j, name in enumerate(names)
+    ]
+    # pandas pads a short row. That, like a blank row or a note, leaves the last cell empty.
+    if (suspects := lines[columns[-1].is_blank()]).size:
+        rows = _split(np.array(text.split("\n"), object)[suspects - 1], separator)
+        if any(len(row) != len(names) or not any(row[1:]) for row in rows):
+            return None
+    return layout.named(columns, options)

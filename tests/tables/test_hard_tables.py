@@ -1,0 +1,198 @@
+"""Files that invite a wrong guess. Each gives the clean table, or a message with the remedy."""
+
+import gzip
+import tracemalloc
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from coursekit.errors import InputError, StatisticalWarning
+from coursekit.tables import delimited, read_table
+
+same = pd.testing.assert_frame_equal
+RNG = np.random.default_rng(1)
+DATA = pd.DataFrame(
+    {"g": list("aaaaaabbbbbb"), "x": RNG.normal(9, 2, 12).round(2), "y": RNG.integers(10, 99, 12)}
+)
+LINES = DATA.to_csv(index=False).splitlines()
+
+
+@pytest.fixture(params=[0, 10**9], ids=["shortcut", "plain"])
+def read(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "SHORTCUT_FROM", request.param)
+
+    def read(lines, codec="utf-8", **options):
+        (tmp_path / "t.csv").write_bytes("\n".join([*lines, ""]).encode(codec))
+        return read_table(tmp_path / "t.csv", **options)
+
+    return read
+
+
+def summary(label, rows, statistic):
+    return f"{label},{rows.x.agg(statistic):.2f},{rows.y.agg(statistic):.2f}"
+
+
+def values(read, cells, **options):
+    return read(["k,v", *(f"r{k},{cell}" for k, cell in enumerate(cells))], **options).v.tolist()
+
+
+@pytest.mark.parametrize(
+    ("label", "statistic"), [("{} Total", "sum"), ("Subtotal", "sum"), ("{} Average", "mean")]
+)
+def test_subtotals_are_left_out(read, label, statistic):
+    a, b = (summary(label.format(g), rows, statistic) for g, rows in DATA.groupby("g"))
+    with pytest.warns(StatisticalWarning, match="Left out line 8, 15, 16"):
+        same(read([*LINES[:7], a, *LINES[7:], b, summary("Grand Total", DATA, "sum")]), DATA)
+
+
+def test_a_total_on_top_is_left_out(read):
+    with pytest.warns(StatisticalWarning, match="Left out line 2"):
+        same(read([LINES[0], summary("Total", DATA, "sum"), *LINES[1:]]), DATA)
+
+
+def test_subtotals_that_do_not_all_add_up_are_asked_about(read):
+    lines = [*LINES[:7], summary("a Total", DATA[:6], "sum"), *LINES[7:], "b Total,1,1"]
+    with pytest.raises(InputError, match=r"Line 8 .*skip=\[8, 15\]"):
+        read(lines)
+    same(read(lines, skip=[8, 15]), DATA)
+
+
+@pytest.mark.parametrize("statistics", [("mean", "std"), ("std", "mean"), ("sum", "mean")])
+@pytest.mark.parametrize("has_labels", [True, False])
+def test_unlabelled_summaries_are_asked_about(read, statistics, has_labels):
+    lines = [*LINES, *(summary("", DATA, statistic) for statistic in statistics)]
+    lines = lines if has_labels else [line.partition(",")[2] for line in lines]
+    with pytest.raises(InputError, match=r"Line 14 .*skip=\[14, 15\]"):
+        read(lines)
+    same(read(lines, skip=[14, 15]), DATA if has_labels else DATA[["x", "y"]])
+
+
+def test_what_follows_a_mean_at_the_foot_is_asked_about(read):
+    with pytest.raises(InputError, match=r"skip=\[14, 15\]"):
+        read([*LINES, summary("Mean", DATA, "mean"), summary("Max", DATA, "max")])
+
+
+@pytest.mark.parametrize("last", ["Source: b,4,5", "# 3 seed,3,1", "Note: c,,7", "* d,1,"])
+def test_a_row_with_values_is_no_note(read, last):
+    assert read([*LINES, last]).g.iloc[-1] == last.split(",")[0]
+
+
+@pytest.mark.parametrize("pair", [('"new', '5" disk'), ('"', '"'), ('"new', '5"'), ('"new', "ok")])
+def test_stray_quotes_swallow_no_rows(read, pair):
+    remarks = ["fine"] * 90
+    remarks[64], remarks[84] = pair
+    with pytest.raises(InputError, match="Line 66 opens a quote"):
+        read(["x,remark,y", *(f"{k},{remark},{2 * k}" for k, remark in enumerate(remarks))])
+
+
+def test_honest_quotes_are_kept(read):
+    cells = ['5" disk', '"Main St\nBonn, DE"', '"say ""hi"""', "ok"]
+    assert values(read, cells) == ['5" disk', "Main St\nBonn, DE", 'say "hi"', "ok"]
+
+
+@pytest.mark.parametrize("unit", ["", "€"])
+def test_a_point_beside_hundreds_is_asked_about(read, unit):
+    lines = ["price,y", *(f"{unit}{price},0.5" for price in ["992", "1.023", "870", "1.100"])]
+    with pytest.raises(InputError, match=r"Line 3 has '€?1\.023'.*decimal="):
+        read(lines)
+    assert read(lines, decimal=",").to_dict("list") == {
+        "price": [992, 1023, 870, 1100],
+        "y": [0.5] * 4,
+    }
+    assert read(lines, decimal=".").price[1] == 1.023
+
+
+@pytest.mark.parametrize("cells", [["05/06/62", "19/03/88"], ["5-Jun-62", "19-Mar-88"]])
+def test_a_century_is_not_guessed(read, cells):
+    with pytest.raises(InputError, match=r"Line 2 .*1962 or 2062"):
+        values(read, cells)
+    assert [day.year for day in values(read, ["19/03/70", "19/03/05"])] == [1970, 2005]
+
+
+@pytest.mark.parametrize("form", ["₹{}", "R$ {}", "{} kr", "{} zł", "CHF {}", "Rs. {}", "{}₩"])
+def test_currencies(read, form):
+    assert values(read, [form.format(amount) for amount in (200, 20.5, 3)]) == [200, 20.5, 3]
+
+
+def test_currencies_are_not_mixed_nor_seen_in_labels(read):
+    with pytest.raises(InputError, match="not all its numbers have that unit"):
+        values(read, ["₹200", "20 kr"])
+    assert values(read, ["A1", "B2", "R3"]) == ["A1", "B2", "R3"]
+
+
+def test_letter_case(read):
+    cells = ["south", "North", "South", "South"]
+    with pytest.warns(StatisticalWarning, match="Line 2 has 'south'.*read as 'South'"):
+        assert values(read, cells) == ["South", "North", "South", "South"]
+    assert values(read, cells, text="v") == cells
+    for genotypes in ["Aa", "aa", "AA"], ["AaBb", "aabb", "AABB"]:
+        assert values(read, genotypes) == genotypes
+
+
+@pytest.mark.parametrize(("city", "codec"), [("Łódź", "cp1250"), ("Київ", "cp1251")])
+def test_an_encoding_is_not_guessed(read, city, codec):
+    with pytest.raises(InputError, match=r"Line 2 .*encoding="):
+        values(read, [city], codec=codec)
+    assert values(read, [city], codec=codec, encoding=codec) == [city]
+
+
+def test_gzip_and_stata(tmp_path):
+    (tmp_path / "t.csv.gz").write_bytes(gzip.compress("\n".join(LINES).encode()))
+    same(read_table(tmp_path / "t.csv.gz"), DATA)
+    table = DATA.assign(x=DATA.x.where(DATA.index != 3))
+    table.astype({"g": "category"}).to_stata(tmp_path / "t.dta", write_index=False)
+    same(read_table(tmp_path / "t.dta"), table)
+    for name in "t.csv.gz", "t.dta":
+        (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[:40])
+        with pytest.raises(InputError, match="damaged"):
+            read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["trial.xls", "trial.ods"])
+def test_other_workbooks(name):
+    expected = {"g": ["a", "b"], "x": [1.5, 2], "day": list(pd.date_range("2024-01-31", periods=2))}
+    assert read_table(Path(__file__).with_name(name)).to_dict("list") == expected
+
+
+def test_merged_cells_in_an_ods_file_are_refused(tmp_path):
+    with (
+        zipfile.ZipFile(Path(__file__).with_name("trial.ods")) as old,
+        zipfile.ZipFile(tmp_path / "t.ods", "w") as new,
+    ):
+        for name in old.namelist():
+            merged = b'<table:table-cell table:number-rows-spanned="2" '
+            new.writestr(name, old.read(name).replace(b"<table:table-cell ", merged, 1))
+    with pytest.raises(InputError, match="merged"):
+        read_table(tmp_path / "t.ods")
+
+
+def sheet_of(rows):
+    sheet = openpyxl.Workbook().active
+    for row in rows:
+        sheet.append(row)
+    return sheet
+
+
+def test_a_merged_label_is_in_each_of_its_rows(tmp_path):
+    sheet = sheet_of([["Trial 7"], list(DATA), *DATA.to_numpy().tolist()])
+    for cells in "A1:C1", "A3:A8", "A9:A14":
+        sheet.merge_cells(cells)
+    sheet.parent.save(tmp_path / "t.xlsx")
+    same(read_table(tmp_path / "t.xlsx"), DATA)
+
+
+def test_empty_styled_cells_cost_nothing(tmp_path):
+    sheet = sheet_of([list(DATA), *DATA.to_numpy().tolist()])
+    for row in range(1, 201):
+        sheet[f"XFD{row}"].number_format = "000"
+    sheet.parent.save(tmp_path / "t.xlsx")
+    tracemalloc.start()
+    found = read_table(tmp_path / "t.xlsx")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    same(found, DATA)
+    assert peak < 5e6
