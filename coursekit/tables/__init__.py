@@ -1,6 +1,6 @@
 """Read a table as people save it: find the header, read, convert, and ask when in doubt.
 
-files      a file as text, or as the rows of a workbook
+files      a file as text, or as the rows of a `workbook`
 delimited  text as rows, and a shortcut through pandas for a long, regular file
 layout     rows as columns: the header, the names, the notes below
 summaries  totals and means among the rows

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from coursekit.errors import InputError
-from coursekit.tables import files, layout, numbers
+from coursekit.tables import layout, numbers
 from coursekit.tables.column import Column
-from coursekit.tables.files import Rows
 from coursekit.tables.layout import is_figure
-from coursekit.tables.options import Options
+from coursekit.tables.options import Options, Rows, require_small
 
 SHORTCUT_FROM = 30_000  # Characters. On fewer, starting pandas costs more than it saves.
 
@@ -94,7 +93,7 @@ def _shortcut(text: str, separator: str, options: Options) -> list[Column] | Non
     if len(head) < 4 or len(set(map(len, head))) > 1 or layout.header_line(head, options) > 1:
         return None
     names = layout.tidy_names(head[0])
-    files.require_small(width=len(names))
+    require_small(width=len(names))
     if options.skip or options.all_text or not all(names[1:]) or layout.is_rule(head[1]):
         return None
     samples = [set(cells) for cells in zip(*head[1:], strict=True)]
@@ -103,7 +102,8 @@ def _shortcut(text: str, separator: str, options: Options) -> list[Column] | Non
     decimal = "," if "," in marks else "."
     # pandas takes 007 for 7, and 1.250 for 1.25. So it converts a column only if that has shown its
     # decimal mark, or if it holds integers and nothing in the file starts like 007.
-    openers = [opener for opener in f'{separator}\n" ' if ".," in marks and opener in text]
+    edges = separator * (".," in marks[1:]) + "\n" * (marks[0] == ".,")
+    openers = [opener for opener in edges + '" ' if edges and opener in text]
     has_codes = any(re.search(re.escape(opener) + r"0\d", text) for opener in openers)
     kind_of = {decimal: "f"} if has_codes else {decimal: "f", ".,": "i"}
     kinds = {

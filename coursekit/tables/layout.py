@@ -6,12 +6,10 @@ from itertools import takewhile, zip_longest
 from typing import Any
 
 import numpy as np
-from python_calamine import CellError
 
 from coursekit.errors import InputError, listing, require_choice, warn
 from coursekit.tables.column import Column, tidy
-from coursekit.tables.files import Rows, require_small
-from coursekit.tables.options import GAPS, Options
+from coursekit.tables.options import GAPS, Options, Rows, require_small
 
 # Loosely a number or a date: enough to tell data from a column's name.
 is_figure = re.compile(r"[-+−($€£ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fTeE%$€£)]*").fullmatch
@@ -44,21 +42,18 @@ def columns(rows: Rows, options: Options) -> list[Column]:
 
 
 def _text(cell: Any, decimal: str = ".") -> str:
-    if isinstance(cell, str):
-        return cell
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", decimal)
-    if isinstance(cell, CellError):
-        return cell.value
-    return "" if cell is None else str(cell).removesuffix(" 00:00:00")
+    # An error such as #DIV/0! has its text as its value.
+    return "" if cell is None else str(getattr(cell, "value", cell)).removesuffix(" 00:00:00")
 
 
 def _words(row: list[Any]) -> list[str]:
-    return [_text(cell).strip() for cell in row]
+    return [(cell if type(cell) is str else _text(cell)).strip() for cell in row]
 
 
 def _has_content(row: list[Any]) -> bool:
-    for cell in row:
+    for cell in row:  # noqa: SIM110 (this runs once a row, and `any` takes five times as long)
         if cell.strip() if isinstance(cell, str) else cell is not None:
             return True
     return False
@@ -70,7 +65,11 @@ def _column(name: str, lines: np.ndarray, cells: Any, options: Options) -> Colum
     types = set(map(type, cells)) - {type(None)}
     if types <= {float, int} and not options.keeps_text(name):
         return Column(name, lines, np.array(cells, float))
-    text = [_text(cell, options.decimal or ".") for cell in cells]
+    text = (
+        cells
+        if types == {str} and None not in cells
+        else [_text(cell, options.decimal or ".") for cell in cells]
+    )
     return Column.of_text(name, lines, np.array(text, object), options)
 
 

@@ -1,9 +1,15 @@
-"""What the reader of a table has been told, as against what it must work out."""
+"""What the reader of a table has been told, and its limits."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from coursekit.errors import InputError, require_choice, require_count
+
+MOST_BYTES = 250_000_000
+MOST_CELLS = 100_000_000
+MOST_COLUMNS = 20_000
+
+Rows = list[list[Any]]
 
 # What may stand for a missing value among numbers or dates, in lower case.
 GAPS = frozenset(
@@ -44,6 +50,14 @@ class Options:
 
     def keeps_text(self, name: str) -> bool:
         return self.all_text or name in self.text
+
+
+def require_small(size: int = 0, height: int = 0, width: int = 0) -> None:
+    if size > MOST_BYTES or width > MOST_COLUMNS or height * width > MOST_CELLS:
+        raise InputError(
+            f"It is past the limit of {MOST_BYTES / 1e6:,.0f} MB unpacked, {MOST_COLUMNS:,} "
+            f"columns or {MOST_CELLS:,} cells. Save fewer rows or columns."
+        )
 
 
 def _several(given: Any) -> list:

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from coursekit import datasets
 from coursekit.errors import InputError, StatisticalWarning
-from coursekit.tables import files, read_table
+from coursekit.tables import options as limits
+from coursekit.tables import read_table
 
 CLEAN = "age,dose,drug\n34,1.5,None\n51,1250.25,café\n28,-0.5,None\n"
 TABLE = pd.DataFrame(
@@ -331,7 +332,7 @@ def test_mistakes_are_named(read, content, options, message):
 def test_a_missing_or_oversized_file(read, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="no file at"):
         read_table(tmp_path / "absent.csv")
-    monkeypatch.setattr(files, "MOST_BYTES", 10)
+    monkeypatch.setattr(limits, "MOST_BYTES", 10)
     with pytest.raises(InputError, match="past the limit"):
         read(CLEAN)
 

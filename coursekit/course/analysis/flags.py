@@ -8,7 +8,7 @@ _STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _OPTION = "event|sheet|header|skip|separator|decimal|dayfirst|missing|text|encoding"
 # A quoted value on its own is matched too, so that a user's "skip=2" is passed over.
 _MENTION = re.compile(
-    rf"(?<!\w){_STRING}|\b({_OPTION})=(?:\[?({_STRING}|\d+|True|False)\]?|\[\.\.\.\])?"
+    rf"(?<!\w){_STRING}|\b({_OPTION})=(?:\[?({_STRING}|\d+(?:, \d+)*|True|False)\]?|\[\.\.\.\])?"
 )
 
 
@@ -16,6 +16,8 @@ def in_flags(message: str) -> str:
     """
     >>> in_flags("Correct it, or pass missing=['<5'] or text='dose'.")
     'Correct it, or pass --missing "<5" or --text dose.'
+    >>> in_flags("If so, pass skip=[14, 15].")
+    'If so, pass --skip 14 --skip 15.'
     """
     return _MENTION.sub(_flag, message)
 
@@ -28,6 +30,8 @@ def _flag(mention: re.Match[str]) -> str:
         return "--month-first" if written == "False" else "--day-first"
     if written is None:
         return f"--{option}"
+    if option == "skip":
+        return " ".join(f"--skip {line}" for line in written.split(", "))
     value = str(ast.literal_eval(written))
     return f"--{option}{'=' if value.startswith('-') else ' '}{_quoted(value)}"
 
