@@ -60,17 +60,16 @@ def _has_content(row: list[Any]) -> bool:
 
 
 def _column(name: str, lines: np.ndarray, cells: Any, options: Options) -> Column:
-    if options.separator:
-        return Column.of_text(name, lines, np.array(cells, object), options)
-    types = set(map(type, cells)) - {type(None)}
-    if types <= {float, int} and not options.keeps_text(name):
-        return Column(name, lines, np.array(cells, float))
-    text = (
-        cells
-        if types == {str} and None not in cells
-        else [_text(cell, options.decimal or ".") for cell in cells]
-    )
-    return Column.of_text(name, lines, np.array(text, object), options)
+    """A workbook's numbers stay numbers. All else is read from its text."""
+    types = {str} if options.separator else set(map(type, cells))
+    if types & {float, int} and types <= {float, int, str, type(None)}:
+        words = {cell for cell in cells if type(cell) is str} if str in types else set()
+        if all(map(options.is_gap, words)) and not options.keeps_text(name):
+            cells = [None if cell in words else cell for cell in cells] if words else cells
+            return Column(name, lines, np.array(cells, float), cells=list(words))
+    if types != {str}:
+        cells = [_text(cell, options.decimal or ".") for cell in cells]
+    return Column.of_text(name, lines, np.array(cells, object), options)
 
 
 def is_rule(row: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """Decide what each column holds: numbers, dates, booleans or labels."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -127,7 +128,7 @@ def _usual_spellings(column: Column) -> dict[str, str]:
     """South for south, if it is commoner. Genotypes such as Aa and AaBb differ on purpose."""
     spellings, usual = defaultdict(list), {}
     for cell in dict.fromkeys(column.filled):
-        spellings[cell.casefold()].append(cell)
+        spellings[unicodedata.normalize("NFKC", cell).casefold().rstrip(".")].append(cell)
     for word, cells in spellings.items():
         is_word = len(word) > 2 or word in ("no", "m", "f")
         if len(cells) > 1 and is_word and not re.fullmatch(r"((.)\2)+", word):

@@ -129,6 +129,8 @@ def test_letter_case(read):
     with pytest.warns(StatisticalWarning, match="Line 2 has 'south'.*read as 'South'"):
         assert values(read, cells) == ["South", "North", "South", "South"]
     assert values(read, cells, text="v") == cells
+    with pytest.warns(StatisticalWarning, match="read as 'South'"):
+        assert values(read, ["South", "South", "South.", "Ｓｏｕｔｈ"]) == ["South"] * 4
     for genotypes in ["Aa", "aa", "AA"], ["AaBb", "aabb", "AABB"]:
         assert values(read, genotypes) == genotypes
 
@@ -183,6 +185,12 @@ def test_a_merged_label_is_in_each_of_its_rows(tmp_path):
         sheet.merge_cells(cells)
     sheet.parent.save(tmp_path / "t.xlsx")
     same(read_table(tmp_path / "t.xlsx"), DATA)
+
+
+def test_the_numbers_of_a_workbook_raise_no_doubt(tmp_path):
+    sheet_of([["x", "y"], [992, 1], [1.023, "#N/A"], ["NA", 3]]).parent.save(tmp_path / "t.xlsx")
+    expected = pd.DataFrame({"x": [992, 1.023, np.nan], "y": [1, np.nan, 3]})
+    same(read_table(tmp_path / "t.xlsx"), expected)
 
 
 def test_empty_styled_cells_cost_nothing(tmp_path):
