@@ -38,6 +38,13 @@ class Description(str):
 def names() -> list[str]:
     """The names that `load` and `describe` accept.
 
+    Returns
+    -------
+    list of str
+        The names, in alphabetical order.
+
+    Examples
+    --------
     >>> ck.datasets.names()[:3]
     ['auto', 'birthwt', 'breast_cancer']
     """
@@ -47,6 +54,18 @@ def names() -> list[str]:
 def describe(name: str) -> Description:
     """What a data set holds, where it comes from, and its licence.
 
+    Parameters
+    ----------
+    name : str
+        The name of a data set, as `names()` lists it.
+
+    Returns
+    -------
+    str
+        A description in Markdown, which Jupyter renders.
+
+    Examples
+    --------
     >>> print(ck.datasets.describe("stackloss").splitlines()[0])
     21 days at a plant that oxidises ammonia to nitric acid.
     """
@@ -63,6 +82,18 @@ def load(name: str) -> pd.DataFrame:
     `COURSEKIT_OFFLINE=1`. Failing both, `Unavailable` is raised: `"fraud_simulated"` is never
     put in its place unasked.
 
+    Parameters
+    ----------
+    name : str
+        The name of a data set, as `names()` lists it.
+
+    Returns
+    -------
+    DataFrame
+        The table. Changing it does not affect later calls.
+
+    Examples
+    --------
     >>> ck.datasets.load("auto").shape
     (392, 9)
     >>> int(ck.datasets.load("duncan").loc["minister", "prestige"])

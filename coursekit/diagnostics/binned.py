@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from coursekit.diagnostics.arrays import numbers, with_probabilities
 from coursekit.diagnostics.calibration_curve import quantile_bins
+from coursekit.docstrings import documented
 from coursekit.report import Axes, Part, Report
 
 
@@ -43,6 +44,7 @@ class BinnedResiduals(Report):
         return binned_residuals(self.table, self.against, ax)
 
 
+@documented
 def binned_residuals(
     observed: ArrayLike,
     probability: ArrayLike,
@@ -52,9 +54,26 @@ def binned_residuals(
 ) -> BinnedResiduals:
     """Average y − p in bins of the probability, or of a predictor `by` (Gelman and Hill 2007).
 
-    If the model is right, the mean of a bin of m rows lies within ±1.96 √(Σ p(1 − p)) / m about
-    95% of the time. By default there are √n bins, and 50 at most.
+    If the model is right, the mean of a bin of m rows lies within ±1.96 √(Σ p(1 − p)) / m about 95%
+    of the time.
 
+    Parameters
+    ----------
+    $observed
+    $probability
+    by : array or Series, optional
+        A predictor to sort the rows by. The default is the probability.
+    bins : int, optional
+        The number of bins. The default is √n, or 50 if that is fewer.
+    $event
+
+    Returns
+    -------
+    BinnedResiduals
+        Its `.table` has each bin's mean `residual` and its `bound`, and says if it lies `outside`.
+
+    Examples
+    --------
     >>> bins = ck.diagnostics.binned_residuals([0, 0, 0, 1, 0, 1, 1, 1], [0.1] * 4 + [0.75] * 4)
     >>> bins.table.residual.round(2).tolist()
     [0.15, 0.0]

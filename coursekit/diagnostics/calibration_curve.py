@@ -9,6 +9,7 @@ from scipy.special import betaincinv
 
 from coursekit.diagnostics.arrays import ROUNDING, with_probabilities
 from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
+from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable, require_count, require_level
 from coursekit.report import Axes, Part, Report
 
@@ -23,6 +24,7 @@ def quantile_bins(values: np.ndarray, bins: int) -> np.ndarray:
     return (np.cumsum(np.bincount(group) > 0) - 1)[group]
 
 
+@documented
 def hosmer_lemeshow(
     observed: ArrayLike,
     probability: ArrayLike,
@@ -32,10 +34,26 @@ def hosmer_lemeshow(
 ) -> HypothesisTest:
     """Compare observed and expected events by decile of risk (Hosmer and Lemeshow 1980).
 
-    Ĉ = Σ (O − E)² / [E (1 − E/n)] over the g groups, where O counts a group's events, E sums its
-    probabilities and n is its size. The degrees of freedom are g − 2, or g if the rows were
-    `held_out` from the fit. Tied probabilities stay together, so fewer groups may form.
+    Ĉ = Σ (O − E)² / [E (1 − E/n)] over the g bins, where O counts a bin's events, E sums its
+    probabilities and n is its size. There are g − 2 degrees of freedom, or g for held-out rows.
 
+    Parameters
+    ----------
+    $observed
+    $probability
+    bins : int
+        How many bins of equal size to sort the probabilities into. Tied probabilities stay
+        together, so fewer bins may form.
+    held_out : bool
+        Whether these rows were held out from the fit that gave the probabilities.
+    $event
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> p = np.repeat([0.2, 0.4, 0.6, 0.8], 10)
     >>> test = ck.diagnostics.hosmer_lemeshow(np.tile(np.arange(10), 4) < 10 * p, p)
     >>> round(test.statistic, 6), test.df
@@ -137,6 +155,7 @@ def sliding_rates(y: np.ndarray, p: np.ndarray, level: float) -> pd.DataFrame:
     return rates(size, events, expected, level)
 
 
+@documented
 def calibration(
     observed: ArrayLike,
     probability: ArrayLike,
@@ -146,11 +165,28 @@ def calibration(
 ) -> Calibration:
     """Compare predicted probabilities, fitted or held out, with how often the event happened.
 
-    `.table` has a row for each decile of risk. `.curve` is a running mean: the event rate among
-    about 2n^0.6 rows of neighbouring risk against their mean probability. It assumes no shape, and
-    for calibrated probabilities is centred on the diagonal. Each rate has Clopper and Pearson's
-    (1934) interval, so the band holds point by point, not for the whole curve at once.
+    The running mean is the event rate among about 2n^0.6 rows of neighbouring risk, set against
+    their mean probability. It assumes no shape, and for calibrated probabilities it is centred on
+    the diagonal. Each rate has Clopper and Pearson's (1934) interval, so the band holds point by
+    point, and not for the whole curve at once.
 
+    Parameters
+    ----------
+    $observed
+    $probability
+    bins : int
+        How many bins of equal size to sort the probabilities into. Tied probabilities stay
+        together, so fewer bins may form.
+    $level
+    $event
+
+    Returns
+    -------
+    Calibration
+        The predicted and observed rates, by bin in `.table` and as a running mean in `.curve`.
+
+    Examples
+    --------
     >>> result = ck.calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.1] * 4 + [0.75] * 4)
     >>> result.table.predicted.tolist(), result.table.observed.tolist()
     ([0.1, 0.75], [0.25, 0.75])

@@ -69,7 +69,7 @@ class Diagnosis(Report):
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        """A row a test, NaN if it cannot be run. An F test's `df` is that of its numerator."""
+        """A row for each test, NaN if it cannot be run. An F test's `df` is its numerator's."""
         rows = [
             [np.nan] * 3 if isinstance(test, str) else [test.statistic, test.df, test.pvalue]
             for test in self.results.values()

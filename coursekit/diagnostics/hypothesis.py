@@ -12,11 +12,24 @@ from coursekit.report import Axes, Part, Report, number
 
 @dataclass(frozen=True, repr=False)
 class HypothesisTest(Report):
-    """A test statistic and its p-value: the chance, if `null` held, of one at least as extreme.
+    """The result of a hypothesis test.
 
-    `df` is NaN for a test with no degrees of freedom. An F test has `df` for its numerator and
-    `df2` for its denominator.
+    Parameters
+    ----------
+    name : str
+        The name of the test.
+    null : str
+        The null hypothesis, in words.
+    statistic : float
+        The value of the test statistic.
+    pvalue : float
+        The chance of a statistic at least as extreme, if the null hypothesis held.
+    df, df2 : float
+        The degrees of freedom, or NaN if there are none. Only an F test has `df2`, which is that of
+        its denominator.
 
+    Examples
+    --------
     >>> ck.diagnostics.bartlett([1, -1, 0, 8, -8, 0], fitted=[1, 2, 3, 4, 5, 6])
     Bartlett test: statistic 4.486, df 1, p = 0.0342
     Null hypothesis: the errors have constant variance.

@@ -32,7 +32,7 @@ NEED_RESIDUALS = {
 
 
 class LinearDiagnosis(Diagnosis):
-    """See `diagnose`."""
+    """The diagnosis of a least squares fit. `diagnose` lists what it holds."""
 
     fitted: FittedOLS
     panels = ("observed", "residuals", "scale_location", "qq", "influence", "vif", "leverage")

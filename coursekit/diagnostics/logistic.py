@@ -25,6 +25,18 @@ def events_per_variable(fitted: FittedLogit) -> float:
     Peduzzi et al. (1996) asked for ten; van Smeden et al. (2016) found little to support any
     one threshold.
 
+    Parameters
+    ----------
+    fitted : a fitted Logit
+        The fit to judge.
+
+    Returns
+    -------
+    float
+        The ratio, which is infinite for a model with no predictors.
+
+    Examples
+    --------
     >>> fitted = ck.Logit("low ~ age + lwt + race").fit(ck.datasets.load("birthwt"))
     >>> ck.diagnostics.events_per_variable(fitted)
     14.75
@@ -36,7 +48,7 @@ def events_per_variable(fitted: FittedLogit) -> float:
 
 
 class LogisticDiagnosis(Diagnosis):
-    """See `diagnose`."""
+    """The diagnosis of a logistic fit. `diagnose` lists what it holds."""
 
     fitted: FittedLogit
     panels = (

@@ -12,6 +12,7 @@ from scipy.special import log_ndtr, ndtr
 
 from coursekit.diagnostics.arrays import ROUNDING, numbers
 from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
+from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable
 
 NULL = "the errors are normal"
@@ -29,12 +30,23 @@ def ordered_scores(residuals: ArrayLike, test: str, least: int) -> np.ndarray:
     return centred / sqrt(centred @ centred / (n - 1))
 
 
+@documented
 def shapiro_wilk(residuals: ArrayLike) -> HypothesisTest:
     """Test normality by how straight the QQ plot is (Shapiro and Wilk 1965).
 
     W = (Σ aᵢ z(i))² / Σ z(i)², with weights a from the expected normal order statistics. The
     p-value (Royston 1995, through SciPy) holds for 3 to 5,000 values.
 
+    Parameters
+    ----------
+    $residuals
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> round(ck.diagnostics.shapiro_wilk([1, 2, 2, 3, 3, 4, 6, 9, 15, 40]).pvalue, 4)
     0.0002
     """
@@ -49,12 +61,23 @@ def shapiro_wilk(residuals: ArrayLike) -> HypothesisTest:
     return HypothesisTest("Shapiro-Wilk", NULL, float(statistic), float(pvalue))
 
 
+@documented
 def anderson_darling(residuals: ArrayLike) -> HypothesisTest:
     """Test normality with most weight on the tails (Anderson and Darling 1954).
 
     A² = −n − Σ (2i − 1) [ln u(i) + ln(1 − u(n + 1 − i))] / n. The p-value is Stephens' (1986)
     approximation, which stops falling at about 4e-24.
 
+    Parameters
+    ----------
+    $residuals
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> round(ck.diagnostics.anderson_darling([1, 2, 2, 3, 3, 4, 6, 9, 15, 40]).statistic, 3)
     1.476
     """
@@ -73,12 +96,23 @@ def anderson_darling(residuals: ArrayLike) -> HypothesisTest:
     return HypothesisTest("Anderson-Darling", NULL, statistic, pvalue)
 
 
+@documented
 def cramer_von_mises(residuals: ArrayLike) -> HypothesisTest:
     """Test normality by the squared gap between the empirical and normal distribution functions.
 
     W² = 1/(12n) + Σ [u(i) − (2i − 1)/(2n)]². The p-value is Stephens' (1986) approximation,
     which stops falling at about 7e-10.
 
+    Parameters
+    ----------
+    $residuals
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> round(ck.diagnostics.cramer_von_mises([1, 2, 2, 3, 3, 4, 6, 9, 15, 40]).statistic, 3)
     0.263
     """
@@ -104,12 +138,23 @@ def largest_gap(z: np.ndarray) -> float:
     return float(max(above.max(), 1 / len(z) - above.min()))
 
 
+@documented
 def kolmogorov_smirnov(residuals: ArrayLike) -> HypothesisTest:
     """The plain Kolmogorov-Smirnov test, here to show how it fails. Use `lilliefors`.
 
     D = max |Fₙ(z) − Φ(z)| is referred to the distribution that it would have if the mean and SD
     were known. Estimating them pulls the curve toward the data, so the test almost never rejects.
 
+    Parameters
+    ----------
+    $residuals
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> round(ck.diagnostics.kolmogorov_smirnov([1, 2, 2, 3, 3, 4, 6, 9, 15, 40]).pvalue, 2)
     0.33
     """
@@ -120,12 +165,23 @@ def kolmogorov_smirnov(residuals: ArrayLike) -> HypothesisTest:
     return HypothesisTest("Kolmogorov-Smirnov", NULL, gap, float(kstwo.sf(gap, len(z))))
 
 
+@documented
 def lilliefors(residuals: ArrayLike) -> HypothesisTest:
     """The Kolmogorov-Smirnov test, allowing for an estimated mean and SD (Lilliefors 1967).
 
     D = max |Fₙ(z) − Φ(z)|. The p-value is Dallal and Wilkinson's (1986) approximation up to 0.1
     and nortest's polynomials above. statsmodels reads a table instead, and differs slightly.
 
+    Parameters
+    ----------
+    $residuals
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> round(ck.diagnostics.lilliefors([1, 2, 2, 3, 3, 4, 6, 9, 15, 40]).pvalue, 2)
     0.02
     """
@@ -149,12 +205,23 @@ LILLIEFORS_QUARTICS = (
 )
 
 
+@documented
 def pearson_chi2(residuals: ArrayLike) -> HypothesisTest:
     """Test normality by counting the values in k equally likely classes (Pearson 1900).
 
     X² = Σ (count − n/k)² / (n/k) on k − 3 degrees of freedom, with k = ⌈2 n^0.4⌉ (Moore 1986).
     The true distribution lies between k − 3 and k − 1, so it rejects a little too often.
 
+    Parameters
+    ----------
+    $residuals
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> test = ck.diagnostics.pearson_chi2([1, 2, 2, 3, 3, 4, 6, 9, 15, 40])
     >>> round(test.statistic, 1), test.df
     (9.2, 3)

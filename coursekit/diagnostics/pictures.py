@@ -134,6 +134,20 @@ def added_variable(fitted: FittedOLS | FittedLogit, name: str) -> Scatter:
     the predictor's coefficient in the full model (Mosteller and Tukey 1977). The rows that pull
     hardest on it are named. To judge a new predictor, fit the model with it.
 
+    Parameters
+    ----------
+    fitted : a fitted OLS or Logit
+        The fit that holds the predictor.
+    name : str
+        The name of the predictor, as it appears in the fit's table.
+
+    Returns
+    -------
+    Scatter
+        The points as a `.table`, and the `.slope` through them. Draw it with `.plot()`.
+
+    Examples
+    --------
     >>> fitted = ck.OLS("prestige ~ income + education").fit(ck.datasets.load("duncan"))
     >>> round(ck.diagnostics.added_variable(fitted, "income").slope, 4)
     0.5987
@@ -158,6 +172,20 @@ def partial_residuals(fitted: FittedOLS | FittedLogit, name: str) -> Scatter:
     The points are (x, β̂ (x − x̄) + e) (Larsen and McCleary 1972). A trend that bends away from
     the line suggests a transformation. For a logistic fit, e is the working residual.
 
+    Parameters
+    ----------
+    fitted : a fitted OLS or Logit
+        The fit that holds the predictor.
+    name : str
+        The name of the predictor, as it appears in the fit's table.
+
+    Returns
+    -------
+    Scatter
+        The points as a `.table`, and the `.slope` through them. Draw it with `.plot()`.
+
+    Examples
+    --------
     >>> fitted = ck.OLS("mpg ~ horsepower + weight").fit(ck.datasets.load("auto"))
     >>> round(ck.diagnostics.partial_residuals(fitted, "horsepower").slope, 4)
     -0.0473
@@ -229,6 +257,18 @@ def qq(values: ArrayLike) -> QuantilePlot:
     The i-th smallest value is set against Φ⁻¹((i − ½) / n), or for ten values or fewer against
     Φ⁻¹((i − ⅜) / (n + ¼)). The line goes through the quartiles. Both are as in R's `qqnorm`.
 
+    Parameters
+    ----------
+    values : array or Series
+        The values to compare with a normal curve, such as residuals.
+
+    Returns
+    -------
+    QuantilePlot
+        The points and a 95% band as a `.table`. Draw it with `.plot()`.
+
+    Examples
+    --------
     >>> ck.diagnostics.qq([3, 1, 2]).table.expected.round(3).tolist()
     [-0.869, 0.0, 0.869]
     """
@@ -250,6 +290,18 @@ def pp(values: ArrayLike) -> QuantilePlot:
 
     Φ((value − mean) / SD) of the i-th smallest value is set against the positions used by `qq`.
 
+    Parameters
+    ----------
+    values : array or Series
+        The values to compare with a normal curve, such as residuals.
+
+    Returns
+    -------
+    QuantilePlot
+        The points and a 95% band as a `.table`. Draw it with `.plot()`.
+
+    Examples
+    --------
     >>> ck.diagnostics.pp([3, 1, 2]).table.observed.round(3).tolist()
     [0.159, 0.5, 0.841]
     """

@@ -6,6 +6,7 @@ from scipy.special import ndtr
 
 from coursekit.diagnostics.arrays import ROUNDING, basis, numbers
 from coursekit.diagnostics.hypothesis import HypothesisTest, f_ratio
+from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable
 from coursekit.metrics.metric import paired
 from coursekit.models.least_squares import triangle
@@ -20,12 +21,28 @@ def unit_range(values: np.ndarray, centre: bool = True) -> np.ndarray:
     return shifted / np.abs(shifted).max()
 
 
+@documented
 def reset(y: ArrayLike, X: ArrayLike, intercept: bool = True) -> HypothesisTest:
     """Ramsey's (1969) RESET: regress y on X, then ask whether ŷ² and ŷ³ would improve the fit.
 
-    F = [(RSS₀ − RSS₁) / 2] / [RSS₁ / (n − p − 2)]. An intercept is added, if X has none, unless
-    `intercept=False`. It sees a missed curve, but not a missing predictor unrelated to X.
+    F = [(RSS₀ − RSS₁) / 2] / [RSS₁ / (n − p − 2)]. The test sees a missed curve, but not a missing
+    predictor that is unrelated to X.
 
+    Parameters
+    ----------
+    y : array or Series
+        The response.
+    X : array or DataFrame
+        The predictors, with a row for each case.
+    intercept : bool
+        Whether to add an intercept, if X has none.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> auto = ck.datasets.load("auto")
     >>> round(ck.diagnostics.reset(auto["mpg"], auto[["horsepower"]]).statistic, 1)
     51.2
@@ -52,11 +69,25 @@ def reset(y: ArrayLike, X: ArrayLike, intercept: bool = True) -> HypothesisTest:
     return f_ratio("RESET", "the model has missed no curve", gain @ gain, df, left @ left, df2)
 
 
+@documented
 def link_test(observed: ArrayLike, log_odds: ArrayLike, event: object = None) -> HypothesisTest:
     """Pregibon's (1980) link test: refit on the fitted log-odds η and η², and test the square.
 
     In logit(p) = γ₀ + γ₁η + γ₂η², the statistic is z = γ̂₂ / SE(γ̂₂).
 
+    Parameters
+    ----------
+    $observed
+    log_odds : array or Series
+        The fitted log-odds of the event in each row.
+    $event
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> fitted = ck.Logit("low ~ age + lwt").fit(ck.datasets.load("birthwt"))
     >>> ck.diagnostics.link_test(fitted.sample.y, fitted.log_odds).pvalue > 0.05
     True

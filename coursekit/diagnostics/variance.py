@@ -12,6 +12,7 @@ from scipy.special import fdtr, fdtrc
 
 from coursekit.diagnostics.arrays import ROUNDING, basis, numbers
 from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, f_ratio
+from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable
 
 NULL = "the errors have constant variance"
@@ -45,12 +46,26 @@ def halves(residuals: ArrayLike, fitted: ArrayLike, test: str) -> tuple[np.ndarr
     return lower, upper
 
 
+@documented
 def variance_f(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     """Compare the variances of the two halves. Trust it only if the errors are normal.
 
     F = s²(upper) / s²(lower), on n(upper) − 1 and n(lower) − 1 degrees of freedom, two-sided
     (Snedecor and Cochran 1989).
 
+    Parameters
+    ----------
+    $residuals
+    fitted : array or Series
+        The fitted values, whose median divides the residuals into two halves. To compare two groups
+        of your own, give a column of 0 and 1.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> ck.diagnostics.variance_f([1, -1, 0, 8, -8, 0], fitted=[1, 2, 3, 4, 5, 6]).statistic
     64.0
     """
@@ -61,12 +76,26 @@ def variance_f(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     return HypothesisTest("Variance F", NULL, ratio, float(pvalue), df, df2)
 
 
+@documented
 def bartlett(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     """Compare each half's variance with the pooled one. It needs normal errors (Bartlett 1937).
 
     K² = [ν ln s² − Σ νⱼ ln sⱼ²] / [1 + (Σ 1/νⱼ − 1/ν) / 3], where νⱼ = nⱼ − 1 and ν = Σ νⱼ, on
     one degree of freedom.
 
+    Parameters
+    ----------
+    $residuals
+    fitted : array or Series
+        The fitted values, whose median divides the residuals into two halves. To compare two groups
+        of your own, give a column of 0 and 1.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> round(ck.diagnostics.bartlett([1, -1, 0, 8, -8, 0], fitted=[1, 2, 3, 4, 5, 6]).pvalue, 3)
     0.034
     """
@@ -78,12 +107,26 @@ def bartlett(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     return chi_square("Bartlett", NULL, statistic / correction, 1)
 
 
+@documented
 def brown_forsythe(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     """Compare the two halves' spread about their medians (Brown and Forsythe 1974).
 
     The one-way ANOVA F of dᵢ = |eᵢ − the median of its half|, on 1 and n − 2 degrees of freedom.
     It holds up when the errors are not normal.
 
+    Parameters
+    ----------
+    $residuals
+    fitted : array or Series
+        The fitted values, whose median divides the residuals into two halves. To compare two groups
+        of your own, give a column of 0 and 1.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> test = ck.diagnostics.brown_forsythe([1, -1, 0, 8, -8, 0], fitted=[1, 2, 3, 4, 5, 6])
     >>> round(test.statistic, 3)
     3.015
@@ -96,14 +139,29 @@ def brown_forsythe(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     return f_ratio("Brown-Forsythe", NULL, total - within, 1, within, len(lower) + len(upper) - 2)
 
 
+@documented
 def breusch_pagan(residuals: ArrayLike, X: ArrayLike, studentized: bool = True) -> HypothesisTest:
     """Test whether the squared residuals change with the predictors X.
 
     Regress e² on X and an intercept (X may hold one or not). Koenker's (1981) studentized
     statistic is nR². With `studentized=False` it is Breusch and Pagan's (1979) original,
     (explained sum of squares) / 2σ̂⁴, which takes the errors to be normal and rejects far too
-    often when their tails are heavy. Both are chi-square, with a degree of freedom a predictor.
+    often when their tails are heavy. Both are chi-square, with one degree of freedom per predictor.
 
+    Parameters
+    ----------
+    $residuals
+    X : array or DataFrame
+        The predictors, with a row for each case.
+    studentized : bool
+        Whether to use Koenker's statistic, which does not need normal errors.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> x = np.arange(1, 21)
     >>> round(ck.diagnostics.breusch_pagan(x * (-1) ** x, x).statistic, 2)
     18.87

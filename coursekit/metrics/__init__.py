@@ -41,8 +41,20 @@ BY_NAME = {metric.name: metric for metric in (*FOR_NUMBERS, *FOR_CLASSES, auc, b
 
 
 def get(metric: str | Metric) -> Metric:
-    """The metric of that name. A `Metric` is returned as it is.
+    """Look up a metric by its name.
 
+    Parameters
+    ----------
+    metric : str or Metric
+        A name such as "mse". A `Metric` is returned as it is.
+
+    Returns
+    -------
+    Metric
+        The metric of that name.
+
+    Examples
+    --------
     >>> ck.metrics.get("mse")
     <mse: lower is better>
     """

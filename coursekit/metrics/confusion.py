@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.metrics.metric import Array, Metric, Total, paired, ratio
 from coursekit.report import Axes, Part, Report
@@ -120,7 +121,7 @@ def was_flagged(y: Array, flagged: Array) -> Array:
 
 
 def from_counts(name: str, summary: FromCounts, greater_is_better: bool, most: float = 1) -> Metric:
-    """A metric of classes. All that a row contributes is whether it was flagged."""
+    """A metric that is read from the confusion matrix. The "loss" marks the flagged rows."""
     return Metric(
         name,
         loss=was_flagged,
@@ -151,8 +152,24 @@ def cost(false_positive: float, false_negative: float) -> Metric:
     cost = (false_positive × FP + false_negative × FN) / n. With calibrated probabilities the
     cheapest cut-off is false_positive / (false_positive + false_negative).
 
-    Source: Elkan (2001).
+    Parameters
+    ----------
+    false_positive : float
+        The price of a false alarm.
+    false_negative : float
+        The price of missing an event.
 
+    Returns
+    -------
+    Metric
+        A metric called "cost", for which lower is better.
+
+    References
+    ----------
+    Elkan (2001).
+
+    Examples
+    --------
     >>> ck.cost(false_positive=1, false_negative=10)([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
     2.75
     """
@@ -166,16 +183,31 @@ def _mean_cost(false_positive: float, false_negative: float, c: Confusion) -> An
     return ratio(false_positive * c.fp + false_negative * c.fn, c.n)
 
 
+@documented
 def confusion_matrix(
     observed: Any, predicted: Any, cutoff: float = 0.5, event: object = None
 ) -> Confusion:
-    """Cross what happened with what was predicted: an event where probability > cutoff.
+    """Count the rows by what happened and by what was predicted.
 
-    `predicted` holds probabilities or labels. The result has the counts `.tp`, `.fp`, `.fn` and
-    `.tn`, their `.table`, and the `.scores` read from it.
+    Parameters
+    ----------
+    $observed
+    predicted : array or Series
+        The probability of the event in each row, or the predicted label.
+    $cutoff
+    $event
 
-    Source: Fawcett (2006).
+    Returns
+    -------
+    Confusion
+        The counts `.tp`, `.fp`, `.fn` and `.tn`, their `.table`, and the `.scores` read from it.
 
+    References
+    ----------
+    Fawcett (2006).
+
+    Examples
+    --------
     >>> ck.confusion_matrix([0, 0, 1, 1], [0.1, 0.6, 0.7, 0.9]).table
                     predicted event  predicted other
     observed event                2                0

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.metrics.confusion import Confusion, confusion_at
 from coursekit.metrics.metric import paired
@@ -68,11 +69,27 @@ class PrecisionRecallCurve(Report):
         return precision_recall(self.table, self.area, ax, label)
 
 
+@documented
 def roc_curve(observed: Any, probability: Any, event: object = None) -> RocCurve:
     """Recall, TP / (TP + FN), against the false positive rate, FP / (FP + TN), at every cut-off.
 
-    Source: Fawcett (2006).
+    Parameters
+    ----------
+    $observed
+    $probability
+    $event
 
+    Returns
+    -------
+    RocCurve
+        Its `.table` has a row for each cut-off, and its `.area` is the AUC.
+
+    References
+    ----------
+    Fawcett (2006).
+
+    Examples
+    --------
     >>> ck.roc_curve([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).area
     0.75
     """
@@ -82,6 +99,7 @@ def roc_curve(observed: Any, probability: Any, event: object = None) -> RocCurve
     return RocCurve(table, float(np.trapezoid(recall, false_alarms)))
 
 
+@documented
 def precision_recall_curve(
     observed: Any, probability: Any, event: object = None
 ) -> PrecisionRecallCurve:
@@ -90,8 +108,23 @@ def precision_recall_curve(
     The area is Σ (recallₖ − recallₖ₋₁) × precisionₖ, since a straight line between two points
     of this curve promises more than can be had.
 
-    Source: Davis and Goadrich (2006).
+    Parameters
+    ----------
+    $observed
+    $probability
+    $event
 
+    Returns
+    -------
+    PrecisionRecallCurve
+        Its `.table` has a row for each cut-off, and its `.area` is the average precision.
+
+    References
+    ----------
+    Davis and Goadrich (2006).
+
+    Examples
+    --------
     >>> round(ck.precision_recall_curve([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).area, 4)
     0.8333
     """

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.columns import Classes, as_column, as_outcome, is_missing
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 
 Array = np.ndarray
@@ -24,19 +25,46 @@ def mean_loss(y: Array, losses: Array, total: Total, n: Any) -> Any:
     return ratio(total(losses), n)
 
 
+@documented
 @dataclass(frozen=True, repr=False)
 class Metric:
-    """A name, a direction, and a per-row `loss` or a whole-sample `function`.
+    """A way to score predictions: a loss for each row, or a function of all the rows.
 
-    With a loss L, the score is (1/n) Σ L(yᵢ, ŷᵢ), unless `summary` turns the losses into a score
-    in another way. Scores are never negated: `greater_is_better` gives the direction.
+    With a loss L, the score is (1/n) Σ L(yᵢ, ŷᵢ).
 
-    `needs` says what a prediction must be: any number, a score that ranks a binary outcome, a
-    probability, or a class (the loss then receives `probability > cutoff`). A metric that is not
-    `pooled` is averaged over folds. `pair_loss` is a closed form for `loss_against_all`.
+    Parameters
+    ----------
+    name : str
+        What the metric is called in tables.
+    loss : function, optional
+        `loss(y, predicted)` gives the loss of each row. Give either this or `function`.
+    function : function, optional
+        `function(y, predicted)` gives one score for all the rows together.
+    greater_is_better : bool
+        The direction of the score. Scores are never negated.
+    needs : {"number", "ranking", "probability", "class"}
+        What a prediction must be: any number, a score that ranks the rows of two classes, a
+        probability, or a class. For a class, the metric is given `probability > cutoff`.
+    summary : function
+        `summary(y, losses, total, n)` turns the losses of n rows into a score, where `total` adds
+        up a value over those rows. The default is the mean loss.
+    bounds : (float, float)
+        The lowest and the highest score that there can be.
+    pooled : bool
+        Whether cross-validation scores all the held-out rows together. If not, it averages the
+        scores of the folds.
+    pair_loss : function, optional
+        A quick formula for each row's mean loss against all the predictions. It speeds up
+        `bootstrap_error`.
+    by_chance : float, optional
+        The score of useless predictions, if that is a constant, as 0.5 is for AUC.
 
-    Source: Hastie, Tibshirani and Friedman (2009), chapter 7.
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), chapter 7.
 
+    Examples
+    --------
     >>> worst = ck.Metric("worst", function=lambda y, predicted: abs(y - predicted).max())
     >>> worst([1, 2, 3], [1, 2, 5])
     2.0
@@ -63,7 +91,22 @@ class Metric:
     def __call__(
         self, observed: Any, predicted: Any, cutoff: float = 0.5, event: object = None
     ) -> float:
-        """Score predictions against what was observed. An undefined score is NaN."""
+        """Score predictions against what was observed.
+
+        Parameters
+        ----------
+        $observed
+        predicted : array or Series
+            The prediction for each row. For a classifier, give the probability of the event or the
+            predicted label.
+        $cutoff
+        $event
+
+        Returns
+        -------
+        float
+            The score, or NaN if it is undefined.
+        """
         binary = self.needs != "number" or event is not None
         y, predictions = paired(observed, predicted, binary, event)
         if self.needs == "probability" and (predictions.min() < 0 or predictions.max() > 1):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.columns import Classes, as_outcome, is_binary
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.design import require_finite
@@ -16,16 +17,31 @@ from coursekit.models.model import Model
 from coursekit.models.sample import Array, Rows, Sample
 
 
+@documented
 @dataclass(frozen=True, init=False)
 class Custom(Model):
-    """Any procedure at all: `fit(train)` returns a function of new rows, or has `.predict(new)`.
+    """Any procedure of your own, as a model.
 
-    Everything inside `fit`, such as choosing predictors, is repeated on each training set, which
-    is what honest cross-validation needs. The rows to predict come without their response. With
-    an `event`, or a 0/1 response, it is a classifier, and should predict P(event).
+    Everything inside `fit`, such as choosing predictors, is repeated on each training set, which is
+    what honest cross-validation needs. With an `event`, or a response of 0 and 1, the model is a
+    classifier, and should predict the probability of the event.
 
-    Source: Hastie, Tibshirani and Friedman (2009), section 7.10.2.
+    Parameters
+    ----------
+    fit : function
+        It takes the training rows, and returns a function of new rows or an object with
+        `.predict(new)`. The rows to predict are given to it without their response.
+    response : str
+        The name of the column to predict.
+    $event
+    $cutoff
 
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), section 7.10.2.
+
+    Examples
+    --------
     >>> def fit_median(train):
     ...     return lambda new: train["mpg"].median()
     >>> auto = ck.datasets.load("auto")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable
 from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.design import Design
@@ -14,6 +15,7 @@ from coursekit.models.newton import probability
 from coursekit.models.sample import Array, Rows, Sample
 
 
+@documented
 @dataclass(frozen=True)
 class Estimator(FormulaModel):
     """A scikit-learn estimator or pipeline, fed the formula's columns without the intercept.
@@ -23,8 +25,20 @@ class Estimator(FormulaModel):
     decision score: that ranks and classifies as the estimator does, but is no probability, so
     `brier` and `log_loss` are refused. The fit has the trained clone as `.estimator`.
 
-    Source: Pedregosa et al. (2011).
+    Parameters
+    ----------
+    estimator : scikit-learn estimator
+        An unfitted regressor, classifier or pipeline.
+    $formula
+    $event
+    $cutoff
 
+    References
+    ----------
+    Pedregosa et al. (2011).
+
+    Examples
+    --------
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> stump = ck.Estimator(DecisionTreeRegressor(max_depth=1), "mpg ~ horsepower")
     >>> stump.fit(ck.datasets.load("auto")).estimator.get_n_leaves().item()

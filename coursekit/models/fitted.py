@@ -72,7 +72,19 @@ class Fitted(Report):
         return complete_rows(data, self.model.variables(self.sample.names)[1])[0]
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
-        """A prediction per row: P(event) for a classifier, NaN where a predictor is missing."""
+        """Predict the response of new rows.
+
+        Parameters
+        ----------
+        data : DataFrame
+            The rows to predict. They need only the predictors.
+
+        Returns
+        -------
+        Series
+            The prediction for each row, or NaN where a predictor is missing. A classifier predicts
+            the probability of the event.
+        """
         rows = self.new_rows(data)
         predicted = np.full(len(data), np.nan)
         if len(rows):
@@ -80,20 +92,55 @@ class Fitted(Report):
         return pd.Series(predicted, index=data.index, name="predicted", copy=False)
 
     def classify(self, data: pd.DataFrame) -> pd.Series:
-        """A label per row: the event where its probability is above the cut-off."""
+        """Predict the class of new rows.
+
+        Parameters
+        ----------
+        data : DataFrame
+            The rows to predict. They need only the predictors.
+
+        Returns
+        -------
+        Series
+            The event's label where its probability is greater than the cut-off, and otherwise the
+            other label. It is missing where a predictor is missing.
+        """
         labels = np.array(self._classes())
         probability = self.predict(data)
         classified = pd.Series(labels[(probability > self.cutoff).to_numpy(int)], data.index)
         return classified.where(probability.notna()).rename("classified")
 
     def score(self, data: pd.DataFrame, metrics: Metrics = None) -> pd.Series:
-        """The metrics on other rows, such as a test set."""
+        """Score the predictions for some rows against their response.
+
+        Parameters
+        ----------
+        data : DataFrame
+            The rows to judge the fit on, such as a test set, with their response.
+        $metrics
+
+        Returns
+        -------
+        Series
+            The value of each metric, under its name.
+        """
         chosen = choose_metrics(metrics, [self.model], self.sample)
         y, predicted = self._confront(data)
         return pd.Series({m.name: m.score(y, predicted, self.cutoff) for m in chosen})
 
     def confusion(self, data: pd.DataFrame) -> Confusion:
-        """The confusion matrix on other rows, at the model's cut-off."""
+        """Count the right and the wrong classifications of some rows, at the model's cut-off.
+
+        Parameters
+        ----------
+        data : DataFrame
+            The rows to judge the fit on, such as a test set, with their response.
+
+        Returns
+        -------
+        Confusion
+            The four counts, their `.table`, and the `.scores` that are read from it.
+        """
         self._classes()
         return confusion_matrix(*self._confront(data), self.cutoff)
 

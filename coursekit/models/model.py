@@ -7,15 +7,27 @@ import numpy as np
 import pandas as pd
 
 from coursekit.columns import Classes, label_codes, named_column, require_frame
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, listing, warn
 from coursekit.models.sample import Array, Rows, Sample, complete_rows
 
 
+@documented
 class Model:
     """An immutable recipe: `fit(data)` returns a `Fitted`, and leaves the recipe as it was."""
 
     def fit(self, data: pd.DataFrame) -> Any:
-        """Fit to the rows that have no missing value in the columns that the model uses."""
+        """Fit the model to a table.
+
+        Parameters
+        ----------
+        $data
+
+        Returns
+        -------
+        Fitted
+            The fit, which has `.predict(new)`, `.score(test)` and `.table`. The model is unchanged.
+        """
         fitted = self.train(shared_sample([self], data))
         warn(*fitted.cautions)
         return fitted

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from coursekit.docstrings import documented
 from coursekit.models.formula_model import FormulaModel
 from coursekit.models.least_squares import least_squares
 from coursekit.models.linear import FittedLinear
 from coursekit.models.sample import Array, Sample
 
 
+@documented
 @dataclass(frozen=True)
 class OLS(FormulaModel):
     """Linear regression: β̂ minimises Σ (yᵢ − xᵢᵀβ)², and Var(β̂) = σ² (XᵀX)⁻¹.
@@ -20,8 +22,16 @@ class OLS(FormulaModel):
     The fit has `.coef`, `.se`, `.table`, `.residuals`, `.predict(new)`, `.score(test)` and
     `.statsmodels`.
 
-    Source: Hastie, Tibshirani and Friedman (2009), section 3.2.
+    Parameters
+    ----------
+    $formula
 
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), section 3.2.
+
+    Examples
+    --------
     >>> fitted = ck.OLS("mpg ~ horsepower").fit(ck.datasets.load("auto"))
     >>> fitted.predict(pd.DataFrame({"horsepower": [98]})).round(5).tolist()
     [24.46708]

@@ -11,11 +11,13 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from coursekit.columns import named_column
+from coursekit.docstrings import documented
 from coursekit.plots.canvas import axes
 
 UNUSED = (0.9, 0.9, 0.9)
 
 
+@documented
 def plot_splits(
     splitter: Any,
     data: Any = 20,
@@ -25,11 +27,30 @@ def plot_splits(
     most: int = 20,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw the first `most` splits: a line for each, a cell for each row of the data.
+    """Draw the splits of any splitter, with a line for each split and a cell for each row.
 
-    It takes our splitters and scikit-learn's. `data` is a table or a number of rows; `y` and
-    `groups` are columns or their names. A row drawn more than once shows its count.
+    A row that is in a training set more than once shows its count.
 
+    Parameters
+    ----------
+    splitter : splitter
+        One of ours, or one of scikit-learn's.
+    data : DataFrame or int
+        The table to split, or a number of rows.
+    y : str or array, optional
+        The class of each row, or the name of the column that holds it.
+    groups : str or array, optional
+        The group of each row, or the name of the column that holds it.
+    most : int
+        Only this many of the splits are drawn.
+    $ax
+
+    Returns
+    -------
+    $Axes
+
+    Examples
+    --------
     >>> ck.plot_splits(ck.KFold(4, rng=1), 12).get_xlabel()
     'row'
     """

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from coursekit.crossval import where_undefined
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable, require_choice, require_level, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample, shared_sample
@@ -76,10 +77,22 @@ class Comparison(Report):
         return list(self.score_of)[int(np.argmax(badness <= least + margin + 1e-10 * abs(least)))]
 
     def difference(self, first: Any, second: Any, level: float = 0.95) -> pd.Series:
-        """The mean over J folds of first's score less second's, with its interval and p-value.
+        """Test whether two models differ, from the differences of their scores in the J folds.
 
-        Folds share training rows, so the naive variance s²/J is too small. Nadeau and Bengio (2003)
+        Folds share training rows, so the usual variance s²/J is too small. Nadeau and Bengio (2003)
         correct it to s² (1/J + test size / training size).
+
+        Parameters
+        ----------
+        first, second : label
+            The names of the two models.
+        $level
+
+        Returns
+        -------
+        Series
+            The mean `difference`, which is first less second, with its `se`, the `lower` and
+            `upper` ends of its interval, and its `pvalue`.
         """
         require_level(level)
         for name in (first, second):
@@ -139,6 +152,7 @@ class Comparison(Report):
         return comparison(self.table, self.folds, self.metric.name, self.best, "best", ax)
 
 
+@documented
 def compare(
     models: Candidates,
     data: pd.DataFrame,
@@ -150,15 +164,33 @@ def compare(
     engine: str = "auto",
     n_jobs: int = 1,
 ) -> Comparison:
-    """Cross-validate named models on the rows that all can use, and on the same folds.
+    """Cross-validate several models on the same rows and the same folds.
 
-    The metric is by default the MSE of a regression or the accuracy of a classifier. The result has
-    `.scores`, `.folds`, `.table`, the names `.best` and `.one_se` (list the models from simplest to
-    most complex), and `.difference(a, b)`, whose variance is s² (1/J + test size / training size)
-    for J folds.
+    Only the rows that every model can use are used, so that the scores can be compared.
 
-    Source: Nadeau and Bengio (2003).
+    Parameters
+    ----------
+    $models
+    $data
+    $cv
+    $metric
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    Returns
+    -------
+    Comparison
+        The `.scores`, the `.folds` and a `.table`; the names of the models that are chosen as
+        `.best` and by the `.one_se` rule; and `.difference(a, b)`, which tests two models.
+
+    References
+    ----------
+    Nadeau and Bengio (2003).
+
+    Examples
+    --------
     >>> models = {"line": ck.OLS("mpg ~ horsepower"), "curve": ck.OLS("mpg ~ poly(horsepower, 2)")}
     >>> ck.compare(models, ck.datasets.load("auto"), cv=10, rng=1).best
     'curve'

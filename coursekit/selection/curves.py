@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_count, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample, shared_sample
@@ -50,6 +51,7 @@ class ScoreCurve(Report):
         return score_curve(self.table, self.metric.name, ax)
 
 
+@documented
 def validation_curve(
     models: Candidates,
     data: pd.DataFrame,
@@ -61,13 +63,34 @@ def validation_curve(
     engine: str = "auto",
     n_jobs: int = 1,
 ) -> ScoreCurve:
-    """Training and cross-validated scores of models keyed by a hyperparameter's value.
+    """Trace the training and cross-validated scores as a model grows more flexible.
 
-    The training score is that of the fit to all rows, on those rows. Where it keeps improving
+    The training score is that of the fit to all rows, on those same rows. Where it keeps improving
     while the validation score worsens, the model overfits.
 
-    Source: Hastie, Tibshirani and Friedman (2009), section 7.2.
+    Parameters
+    ----------
+    models : dict
+        Unfitted models, each under the value of the setting that varies, such as its degree.
+    $data
+    $cv
+    $metric
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    Returns
+    -------
+    ScoreCurve
+        Its `.table` has the `training` score, the `validation` score and its `se`, for each model.
+
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), section 7.2.
+
+    Examples
+    --------
     >>> degrees = {d: ck.OLS(f"mpg ~ poly(horsepower, {d})") for d in (1, 2, 3)}
     >>> curve = ck.validation_curve(degrees, ck.datasets.load("auto"), cv=ck.LeaveOneOut())
     >>> curve.table["validation"].round(2).tolist()
@@ -85,6 +108,7 @@ def validation_curve(
     return ScoreCurve("Validation curve", comparison.metric, table.rename_axis("model"))
 
 
+@documented
 def learning_curve(
     model: Model,
     data: pd.DataFrame,
@@ -97,13 +121,35 @@ def learning_curve(
     engine: str = "auto",
     n_jobs: int = 1,
 ) -> ScoreCurve:
-    """Training and cross-validated scores when only part of each training set is used.
+    """Trace the training and cross-validated scores as the training set grows.
 
-    `sizes` are numbers of rows, or shares of the smallest training set. The test folds stay the
-    same. Rows are added in a random order that keeps the mix of classes, a group at a time.
+    The test folds stay the same throughout. Training rows are added in a random order that keeps
+    the mix of classes. If there are groups, they are added one after another.
 
-    Source: Hastie, Tibshirani and Friedman (2009), section 7.10.1.
+    Parameters
+    ----------
+    $model
+    $data
+    sizes : sequence of int or float
+        The sizes to try, as numbers of rows or as shares of the smallest training set.
+    $cv
+    $metric
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    Returns
+    -------
+    ScoreCurve
+        Its `.table` has the `training` score, the `validation` score and its `se`, for each size.
+
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), section 7.10.1.
+
+    Examples
+    --------
     >>> auto = ck.datasets.load("auto")
     >>> curve = ck.learning_curve(ck.OLS("mpg ~ weight"), auto, [10, 300], rng=1)
     >>> curve.table.index.tolist(), curve.table["validation"].is_monotonic_decreasing

@@ -26,6 +26,18 @@ class Binary(Population):
     def probability(self, data: pd.DataFrame) -> pd.Series:
         """The true P(y = 1 | x) at each row of `data`.
 
+        Parameters
+        ----------
+        data : DataFrame
+            Rows that hold the predictors.
+
+        Returns
+        -------
+        Series
+            The probability at each row.
+
+        Examples
+        --------
         >>> ck.simulate.Logistic().probability(pd.DataFrame({"x": [0, 1]})).round(2).tolist()
         [0.5, 0.73]
         """
@@ -45,10 +57,20 @@ class Binary(Population):
 class Logistic(Binary):
     """logit P(y = 1) = intercept + Σ slope_j x_j + square · x1², with standard normal predictors.
 
-    The intercept is found so that a share `prevalence` of the population are events. Every pair
-    of predictors has the given `correlation`. A `square` other than 0 bends the logit, which
-    makes the straight-line model of `.formula` wrong.
+    Parameters
+    ----------
+    slopes : sequence of float
+        The true slope of each predictor. There are as many predictors as slopes.
+    prevalence : float
+        The share of the population in which y is 1. The intercept is chosen to give it.
+    correlation : float
+        The correlation between every pair of predictors.
+    square : float
+        The coefficient of x1². Any value but 0 bends the log-odds, which makes the straight-line
+        model of `.formula` wrong.
 
+    Examples
+    --------
     >>> rare = ck.simulate.Logistic(slopes=[1, 1], prevalence=0.1)
     >>> round(float(rare.sample(100_000, rng=1)["y"].mean()), 2)
     0.1
@@ -102,6 +124,15 @@ class Noise(Binary):
     Whatever a model seems to find here is false: the setting of Ambroise and McLachlan (2002).
     For a numeric response use `Linear(slopes=[0] * predictors)`.
 
+    Parameters
+    ----------
+    predictors : int
+        The number of predictors.
+    prevalence : float
+        The share of the population in which y is 1.
+
+    Examples
+    --------
     >>> noise = ck.simulate.Noise(predictors=500)
     >>> noise.sample(50, rng=1).shape
     (50, 501)

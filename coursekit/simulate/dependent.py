@@ -11,21 +11,39 @@ import pandas as pd
 from scipy.special import ndtri
 
 from coursekit import metrics
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_count
 from coursekit.seeds import Seed
 from coursekit.simulate.population import predictions, require_between, settle_slopes
 from coursekit.simulate.regression import Regression
 
 
+@documented
 @dataclass(frozen=True)
 class Subjects(Regression):
     """Repeated visits: y = intercept + Σ slope_j x_j + the subject's own effect + error.
 
-    The effect has SD `between` and the error SD `noise`; both are normal. Each predictor is
-    standard normal, with correlation `likeness` between two visits of one subject, so a flexible
-    model can recognise a subject and recall their effect. `mean`, `sd`, `respond` and `error`
-    all speak of subjects not seen before.
+    The effects, the errors and the predictors are all normal. A subject's visits are alike, so a
+    flexible model can recognise a subject and recall their effect. The methods `mean`, `sd`,
+    `respond` and `error` all refer to subjects that have not been seen before.
 
+    Parameters
+    ----------
+    slopes : sequence of float
+        The true slope of each predictor. There are as many predictors as slopes.
+    intercept : float
+        The mean of y where every predictor is 0.
+    visits : int
+        The number of rows for each subject.
+    between : float
+        The SD of the subjects' own effects.
+    noise : float
+        The SD of the errors.
+    likeness : float
+        The correlation of a predictor between two visits of one subject.
+
+    Examples
+    --------
     >>> ck.simulate.Subjects(visits=3).sample(6, rng=1)["subject"].tolist()
     [1, 1, 1, 2, 2, 2]
     """
@@ -51,7 +69,19 @@ class Subjects(Regression):
         return pd.Series([self.intercept, *self.slopes], ["Intercept", *self.columns], float)
 
     def sample(self, n: int, rng: Seed = None) -> pd.DataFrame:
-        """Draw `n` rows, `visits` to a subject. The last subject may have fewer."""
+        """Draw `n` rows, `visits` to a subject. The last subject may have fewer.
+
+        Parameters
+        ----------
+        n : int
+            The number of rows.
+        $rng
+
+        Returns
+        -------
+        DataFrame
+            The number of each `subject`, the predictors, and the response `y`.
+        """
         rng = self._generator(n, rng)
         subject = np.arange(n) // self.visits
         subjects = subject[-1] + 1
@@ -76,12 +106,26 @@ class Subjects(Regression):
         return np.full(len(x), np.sqrt(self._variance()))
 
 
+@documented
 @dataclass(frozen=True)
 class Series(Regression):
     """y_t = intercept + trend · t + e_t at `time` t = 0, 1, ..., with AR(1) errors.
 
     e_t = autocorrelation · e_(t−1) + a normal shock. The errors are stationary, with SD `noise`.
 
+    Parameters
+    ----------
+    autocorrelation : float
+        The correlation between one error and the next.
+    trend : float
+        How much the mean rises at each step.
+    intercept : float
+        The mean at time 0.
+    noise : float
+        The SD of the errors.
+
+    Examples
+    --------
     >>> y = ck.simulate.Series(autocorrelation=0.8).sample(100_000, rng=1)["y"]
     >>> round(float(y.autocorr()), 2)
     0.8
@@ -109,7 +153,19 @@ class Series(Regression):
         return pd.Series({"Intercept": self.intercept, "time": self.trend}, dtype=float)
 
     def sample(self, n: int, rng: Seed = None) -> pd.DataFrame:
-        """Draw one series of `n` steps."""
+        """Draw one series of `n` steps.
+
+        Parameters
+        ----------
+        n : int
+            The number of rows.
+        $rng
+
+        Returns
+        -------
+        DataFrame
+            The predictors and the response `y`.
+        """
         rho = self.autocorrelation
         shocks = self._generator(n, rng).normal(0, self.noise, n)
         shocks[1:] *= np.sqrt(1 - rho**2)
@@ -130,6 +186,24 @@ class Series(Regression):
         Given the last error e, the error h steps on is normal with mean ρ^h e and variance
         noise² (1 − ρ^(2h)).
 
+        Parameters
+        ----------
+        fitted : fitted model or function
+            Anything with `.predict(rows)`, or a function of the rows.
+        metric : str or Metric, optional
+            The score to use. The default is the MSE.
+        after : DataFrame
+            The series so far. It must be given.
+        horizon : int
+            How many steps ahead to forecast.
+
+        Returns
+        -------
+        float
+            The true value of the metric over those steps.
+
+        Examples
+        --------
         >>> series = ck.simulate.Series(autocorrelation=0.5)
         >>> past = pd.DataFrame({"time": [0, 1], "y": [0.3, 2.0]})
         >>> round(series.error(series, after=past, horizon=1), 3)  # (0.5 × 2)² + 0.75

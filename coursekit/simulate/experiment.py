@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit import parallel
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_count
 from coursekit.seeds import Seed, fixed
 from coursekit.simulate.simulation import Simulation, ends
@@ -17,6 +18,7 @@ MOST_RUNS = 1_000_000
 Experiment = Callable[[np.random.Generator], Any]
 
 
+@documented
 def repeat(experiment: Experiment, runs: int, rng: Seed = None, n_jobs: int = 1) -> Simulation:
     """Call `experiment(rng)` `runs` times, and gather what it returns.
 
@@ -26,6 +28,22 @@ def repeat(experiment: Experiment, runs: int, rng: Seed = None, n_jobs: int = 1)
     Each run has an independent generator, spawned from `rng` as NumPy's `SeedSequence` does it.
     So one seed gives one answer for any `n_jobs`, and more runs only add to the earlier ones.
 
+    Parameters
+    ----------
+    experiment : function
+        One run of the experiment, as a function of a NumPy generator.
+    runs : int
+        How many times to run it.
+    $rng
+    $n_jobs
+
+    Returns
+    -------
+    Simulation
+        The `.runs`, with `.summary(truth)` for numbers and `.coverage(truth)` for intervals.
+
+    Examples
+    --------
     >>> def interval(rng):
     ...     mean = rng.normal(size=25).mean()
     ...     return mean - 1.96 / 5, mean + 1.96 / 5

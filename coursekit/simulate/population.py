@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from coursekit import metrics
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, listing, require_count
 from coursekit.metrics import Metric
 from coursekit.seeds import Seed, fixed
@@ -19,6 +20,7 @@ MOST_PREDICTORS = 20_000
 RESPONSES_PER_ROW = 8
 
 
+@documented
 class Population:
     """A source of rows with predictors x and a response `y`, whose law is known.
 
@@ -48,6 +50,19 @@ class Population:
     def sample(self, n: int, rng: Seed = None) -> pd.DataFrame:
         """Draw `n` rows.
 
+        Parameters
+        ----------
+        n : int
+            The number of rows.
+        $rng
+
+        Returns
+        -------
+        DataFrame
+            The predictors and the response `y`.
+
+        Examples
+        --------
         >>> list(ck.simulate.Linear(slopes=[2, 0]).sample(50, rng=1))
         ['x1', 'x2', 'y']
         """
@@ -58,6 +73,19 @@ class Population:
     def respond(self, data: pd.DataFrame, rng: Seed = None) -> pd.Series:
         """Draw a new, independent response at the predictors of each row of `data`.
 
+        Parameters
+        ----------
+        data : DataFrame
+            Rows that hold the predictors.
+        $rng
+
+        Returns
+        -------
+        Series
+            A response for each row.
+
+        Examples
+        --------
         >>> line = ck.simulate.Linear(slopes=[2], intercept=1, noise=0)
         >>> line.respond(pd.DataFrame({"x": [0, 3]})).tolist()
         [1.0, 7.0]
@@ -68,6 +96,18 @@ class Population:
     def mean(self, data: pd.DataFrame) -> pd.Series:
         """The true E(y | x) at each row of `data`.
 
+        Parameters
+        ----------
+        data : DataFrame
+            Rows that hold the predictors.
+
+        Returns
+        -------
+        Series
+            The mean response at each row.
+
+        Examples
+        --------
         >>> ck.simulate.Linear(slopes=[2], intercept=1).mean(pd.DataFrame({"x": [3]})).tolist()
         [7.0]
         """
@@ -78,12 +118,25 @@ class Population:
 
         This is Err_T = E[L(Y, f(X)) | T] of Hastie, Tibshirani and Friedman (2009), section 7.2.
         The expectation is taken over a fixed Sobol grid, which is far more precise than a random
-        test set of its size and costs one call of `fitted.predict`. The default metric is `"mse"`,
-        or `"error_rate"` for a binary response, where `fitted` predicts P(y = 1) and classifies
-        at its own cut-off.
+        test set of its size and costs one call of `fitted.predict`. For a binary response,
+        `fitted` predicts P(y = 1), and classifies at its own cut-off.
 
-        A population predicts by its true mean, so its own error is the least there can be:
+        A population predicts by its true mean, so its own error is the least there can be.
 
+        Parameters
+        ----------
+        fitted : fitted model or function
+            Anything with `.predict(rows)`, or a function of the rows.
+        metric : str or Metric, optional
+            The score to use. The default is the MSE, or the error rate for a binary response.
+
+        Returns
+        -------
+        float
+            The true value of the metric.
+
+        Examples
+        --------
         >>> population = ck.simulate.Linear(noise=3)
         >>> population.error(population, "mse")
         9.0
@@ -93,7 +146,18 @@ class Population:
         return self._score(measure, x, y, predictions(fitted, rows), getattr(fitted, "cutoff", 0.5))
 
     def predict(self, data: pd.DataFrame) -> pd.Series:
-        """The same as `mean`, so that the truth can stand wherever a fitted model can."""
+        """The same as `mean`, so that the truth can stand wherever a fitted model can.
+
+        Parameters
+        ----------
+        data : DataFrame
+            Rows that hold the predictors.
+
+        Returns
+        -------
+        Series
+            The mean response at each row.
+        """
         return self.mean(data)
 
     def _count(self) -> int:

@@ -27,6 +27,18 @@ class Regression(Population):
     def sd(self, data: pd.DataFrame) -> pd.Series:
         """The true SD of y about its mean at each row of `data`.
 
+        Parameters
+        ----------
+        data : DataFrame
+            Rows that hold the predictors.
+
+        Returns
+        -------
+        Series
+            The SD at each row.
+
+        Examples
+        --------
         >>> fan = ck.simulate.Linear(errors="unequal")
         >>> fan.sd(pd.DataFrame({"x": [-1, 1]})).round(2).tolist()
         [0.47, 1.28]
@@ -87,10 +99,23 @@ class Shaped(Regression):
 class Linear(Shaped):
     """y = intercept + Σ slope_j x_j + error, with standard normal predictors.
 
-    Every pair of predictors has the given `correlation`. The errors have mean 0 and SD `noise`,
-    and are `"normal"`, `"skewed"` (exponential), `"heavy"` (t with 3 degrees of freedom) or
-    `"unequal"` (normal, with an SD proportional to exp(x1 / 2)).
+    Parameters
+    ----------
+    slopes : sequence of float
+        The true slope of each predictor. There are as many predictors as slopes.
+    intercept : float
+        The mean of y where every predictor is 0.
+    noise : float
+        The SD of the errors.
+    correlation : float
+        The correlation between every pair of predictors.
+    errors : {"normal", "skewed", "heavy", "unequal"}
+        The shape of the errors, which always have mean 0. Skewed errors are exponential, and heavy
+        ones follow t with 3 degrees of freedom. Unequal errors are normal, with an SD that is
+        proportional to exp(x1 / 2).
 
+    Examples
+    --------
     >>> population = ck.simulate.Linear(slopes=[2, 0], correlation=0.8, errors="skewed")
     >>> population.coef.to_dict()
     {'Intercept': 1.0, 'x1': 2.0, 'x2': 0.0}
@@ -134,9 +159,20 @@ def wave(x: np.ndarray) -> np.ndarray:
 class Curve(Shaped):
     """y = function(x) + error, with x uniform from `low` to `high`.
 
-    The default function is sin(2πx). `noise` and `errors` are as in `Linear`; unequal errors are
-    5.7 times as wide at `high` as at `low`.
+    Parameters
+    ----------
+    function : function
+        The mean of y, as a function of an array of x. The default is sin(2πx).
+    noise : float
+        The SD of the errors.
+    low, high : float
+        The range of x.
+    errors : {"normal", "skewed", "heavy", "unequal"}
+        The shape of the errors, as in `Linear`. Unequal errors are 5.7 times as wide at `high` as
+        at `low`.
 
+    Examples
+    --------
     >>> parabola = ck.simulate.Curve(lambda x: x**2, low=-2, high=2)
     >>> parabola.mean(pd.DataFrame({"x": [1.5]})).tolist()
     [2.25]

@@ -31,6 +31,15 @@ class Simulation(Report):
     A lone number is the column `value`, and a lone interval the columns `low` and `high`. In a
     dict, a number keeps its name and an interval becomes `name_low` and `name_high`.
 
+    Parameters
+    ----------
+    runs : DataFrame
+        A row for each run, and a column for each outcome.
+    intervals : tuple
+        The names of the outcomes that are intervals.
+
+    Examples
+    --------
     >>> result = ck.simulate.repeat(lambda rng: {"n": 5, "ci": (0, 1)}, runs=2)
     >>> list(result.runs)
     ['n', 'ci_low', 'ci_high']
@@ -53,10 +62,22 @@ class Simulation(Report):
     def summary(self, truth: Truth | None = None) -> pd.DataFrame:
         """Mean and SD of each number and, given the truth θ, its bias and RMSE.
 
-        bias = mean(estimate − θ) and RMSE = √mean((estimate − θ)²). The mean of a bool is how
-        often it was true. `truth` is a number, a dict or Series of numbers by name, or the name
-        of an outcome that holds each run's own truth, such as the true error of that run's fit.
+        bias = mean(estimate − θ) and RMSE = √mean((estimate − θ)²). The mean of a bool is how often
+        it was true.
 
+        Parameters
+        ----------
+        truth : float, str, dict or Series, optional
+            The true value: one number, or a number for each outcome by name. It may also name an
+            outcome that holds each run's own truth, such as the true error of that run's fit.
+
+        Returns
+        -------
+        DataFrame
+            A row for each number. Each figure has its Monte Carlo error beside it, as `_mcse`.
+
+        Examples
+        --------
         >>> result = ck.simulate.repeat(lambda rng: rng.normal(size=5).var(), 5000, rng=1)
         >>> round(float(result.summary(truth=1).loc["value", "bias"]), 1)  # −1/n
         -0.2
@@ -82,10 +103,21 @@ class Simulation(Report):
     def coverage(self, truth: Truth) -> pd.DataFrame:
         """How often each interval held the truth, with Monte Carlo error √(c(1 − c) / runs).
 
-        `too_low` is the share of intervals wholly below the truth, and `too_high` wholly above.
-        An interval with a NaN end covers nothing; if there are any, `undefined` is their share.
-        `width` is the mean width. `truth` is as in `summary`.
+        Parameters
+        ----------
+        truth : float, str, dict or Series
+            The true value: one number, or a number for each outcome by name. It may also name an
+            outcome that holds each run's own truth, such as the true error of that run's fit.
 
+        Returns
+        -------
+        DataFrame
+            A row for each interval, with its `coverage` and mean `width`. `too_low` is the share
+            that lay wholly below the truth, and `too_high` wholly above. An interval with a NaN end
+            covers nothing; if there are any, `undefined` is their share.
+
+        Examples
+        --------
         >>> result = ck.simulate.repeat(lambda rng: (0, 1), runs=10)
         >>> result.coverage(truth=2).loc["interval", ["coverage", "too_low"]].tolist()
         [0.0, 1.0]

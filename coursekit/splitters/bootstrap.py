@@ -16,11 +16,25 @@ from coursekit.splitters.splitter import MAX_SPLITS, RandomSplitter, require_uni
 class Bootstrap(RandomSplitter):
     """Train on n rows drawn with replacement; test on those never drawn, which are "out of bag".
 
-    A row is out of bag with probability (1 − 1/n)ⁿ, about 0.368. With groups, whole groups are
-    drawn. With `stratify`, each class is resampled apart. At most 1,000,000 resamples.
+    A row is out of bag with probability (1 − 1/n)ⁿ, which is about 0.368. If there are groups,
+    whole groups are drawn.
 
-    Source: Efron (1979).
+    Parameters
+    ----------
+    n_resamples : int
+        How many resamples to draw, up to 1,000,000.
+    rng : int or numpy.random.Generator, optional
+        The seed. With one, the splits are the same on every call. Without one, the splitter takes
+        the seed of the function that it is passed to.
+    stratify : bool
+        Whether to resample each class separately, which keeps the mix of classes fixed.
 
+    References
+    ----------
+    Efron (1979).
+
+    Examples
+    --------
     >>> train, test = next(ck.Bootstrap(1, rng=1).split(range(6)))
     >>> train.tolist(), test.tolist()
     ([2, 3, 4, 5, 0, 0], [1])

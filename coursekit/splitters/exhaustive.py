@@ -17,8 +17,17 @@ from coursekit.splitters.splitter import MAX_SPLITS, Splitter, require_groups, r
 class LeavePOut(Splitter):
     """Test on every set of p rows: n! / (p! (n − p)!) splits, at most 1,000,000.
 
-    Source: Arlot and Celisse (2010).
+    Parameters
+    ----------
+    p : int
+        The number of rows in each test set, or of groups if there are groups.
 
+    References
+    ----------
+    Arlot and Celisse (2010).
+
+    Examples
+    --------
     >>> [test.tolist() for train, test in ck.LeavePOut(2).split(range(3))]
     [[0, 1], [0, 2], [1, 2]]
     """
@@ -69,8 +78,12 @@ class LeaveOneOut(LeavePOut):
 
     For least squares one fit is enough: the held-out residual is eᵢ / (1 − hᵢ).
 
-    Source: Stone (1974).
+    References
+    ----------
+    Stone (1974).
 
+    Examples
+    --------
     >>> [test.tolist() for train, test in ck.LeaveOneOut().split(range(3))]
     [[0], [1], [2]]
     """
@@ -82,8 +95,12 @@ class LeaveOneOut(LeavePOut):
 class LeaveOneGroupOut(LeaveOneOut):
     """Test on each group in turn, training on all the others.
 
-    Source: Roberts et al. (2017).
+    References
+    ----------
+    Roberts et al. (2017).
 
+    Examples
+    --------
     >>> [test.tolist() for _, test in ck.LeaveOneGroupOut().split(range(4), groups=list("abab"))]
     [[0, 2], [1, 3]]
     """

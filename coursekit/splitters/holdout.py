@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from coursekit.columns import class_codes, label_codes, named_column, require_frame
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters.batches import Array
 from coursekit.splitters.members import Members
 
 
+@documented
 def split_data(
     data: pd.DataFrame,
     sizes: Sequence[float] = (0.7, 0.3),
@@ -19,13 +21,30 @@ def split_data(
     groups: str | None = None,
     rng: Seed = None,
 ) -> tuple[pd.DataFrame, ...]:
-    """Divide the rows at random into parts with these shares: (train, test), or three parts.
+    """Divide the rows at random into a training set and a test set, or into more parts.
 
-    `stratify` names a column whose classes get the same shares in every part. `groups` names a
-    column whose groups stay whole. Rows keep their labels and their order.
+    Parameters
+    ----------
+    data : DataFrame
+        The table to divide.
+    sizes : sequence of float
+        The share of the rows that each part gets. The shares must add up to 1.
+    stratify : str, optional
+        A column whose classes should have the same shares in every part.
+    $groups
+    $rng
 
-    Source: Hastie, Tibshirani and Friedman (2009), section 7.2.
+    Returns
+    -------
+    tuple of DataFrame
+        One table for each share. The rows keep their labels and their order.
 
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), section 7.2.
+
+    Examples
+    --------
     >>> auto = ck.datasets.load("auto")
     >>> [len(part) for part in ck.split_data(auto, sizes=(0.5, 0.25, 0.25), rng=1)]
     [196, 98, 98]

@@ -17,10 +17,24 @@ from coursekit.splitters.splitter import MAX_SPLITS, RandomSplitter, require_gro
 class KFold(RandomSplitter):
     """Shuffle the rows and deal them into k folds; each fold is the test set once.
 
-    Fold sizes differ by at most one row. `repeats` shuffles and deals again.
+    The sizes of the folds differ by at most one row.
 
-    Source: Hastie, Tibshirani and Friedman (2009), section 7.10.
+    Parameters
+    ----------
+    k : int
+        The number of folds.
+    repeats : int
+        How many times to shuffle and deal the folds.
+    rng : int or numpy.random.Generator, optional
+        The seed. With one, the splits are the same on every call. Without one, the splitter takes
+        the seed of the function that it is passed to.
 
+    References
+    ----------
+    Hastie, Tibshirani and Friedman (2009), section 7.10.
+
+    Examples
+    --------
     >>> [len(test) for train, test in ck.KFold(3, rng=1).split(range(10))]
     [4, 3, 3]
     """
@@ -66,10 +80,24 @@ class KFold(RandomSplitter):
 class StratifiedKFold(KFold):
     """k folds that each hold the same share of every class, to within one row.
 
-    With groups as well, the groups stay whole and the shares are as even as they allow.
+    If there are groups as well, they stay whole, and the shares are as even as the groups allow.
 
-    Source: Kohavi (1995).
+    Parameters
+    ----------
+    k : int
+        The number of folds.
+    repeats : int
+        How many times to shuffle and deal the folds.
+    rng : int or numpy.random.Generator, optional
+        The seed. With one, the splits are the same on every call. Without one, the splitter takes
+        the seed of the function that it is passed to.
 
+    References
+    ----------
+    Kohavi (1995).
+
+    Examples
+    --------
     >>> y = np.array([0] * 6 + [1] * 3)
     >>> [int(y[test].sum()) for train, test in ck.StratifiedKFold(3, rng=1).split(y, y)]
     [1, 1, 1]
@@ -89,8 +117,22 @@ class StratifiedKFold(KFold):
 class GroupKFold(KFold):
     """k folds of whole groups, so that no subject is both trained on and tested.
 
-    Source: Roberts et al. (2017).
+    Parameters
+    ----------
+    k : int
+        The number of folds.
+    repeats : int
+        How many times to shuffle and deal the folds.
+    rng : int or numpy.random.Generator, optional
+        The seed. With one, the splits are the same on every call. Without one, the splitter takes
+        the seed of the function that it is passed to.
 
+    References
+    ----------
+    Roberts et al. (2017).
+
+    Examples
+    --------
     >>> subject = np.array(["a", "a", "b", "b", "c", "c"])
     >>> splits = ck.GroupKFold(3).split(subject, groups=subject)
     >>> sorted("".join(subject[test]) for train, test in splits)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.columns import class_codes, label_codes
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.report import Axes
 from coursekit.seeds import Seed, fixed
@@ -14,6 +15,7 @@ from coursekit.splitters.batches import Array, Batch
 MAX_SPLITS = 1_000_000
 
 
+@documented
 class Splitter:
     """Yields the positions of training and test rows. Given groups, it keeps each one whole."""
 
@@ -31,7 +33,22 @@ class Splitter:
         raise NotImplementedError
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
-        """Yield (train, test) positions into the rows of `X`."""
+        """Make the splits, as a scikit-learn splitter does.
+
+        Parameters
+        ----------
+        X : DataFrame or array
+            The rows to split. Only their number matters.
+        y : array or Series, optional
+            The class of each row. A stratified splitter needs it.
+        groups : array or Series, optional
+            The group of each row. A group is never divided.
+
+        Returns
+        -------
+        iterator of (array, array)
+            The positions of the training rows and of the test rows, for each split in turn.
+        """
         n = np.shape(X)[0]
         for name, column in {"y": y, "groups": groups}.items():
             if column is not None and (isinstance(column, str) or len(column) != n):
@@ -42,7 +59,22 @@ class Splitter:
             yield from batch
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """The number of splits that `split` yields."""
+        """Count the splits.
+
+        Parameters
+        ----------
+        X : DataFrame or array, optional
+            The rows to split. They are needed if the number of splits depends on them.
+        y : array or Series, optional
+            Not used. It is here because scikit-learn passes it.
+        groups : array or Series, optional
+            The group of each row. A group is never divided.
+
+        Returns
+        -------
+        int
+            The number of splits that `split` makes.
+        """
         if groups is not None:
             return self.count(int(label_codes(groups, "groups").max()) + 1)
         return self.count(None if X is None else np.shape(X)[0])
@@ -50,7 +82,22 @@ class Splitter:
     def plot(
         self, X: Any = 20, y: Any = None, groups: Any = None, ax: "Axes | None" = None
     ) -> "Axes":
-        """Draw the splits of `X`, a table or a number of rows."""
+        """Draw the splits, with a line for each split and a cell for each row.
+
+        Parameters
+        ----------
+        X : DataFrame or int
+            The table to split, or a number of rows.
+        y : array or Series, optional
+            The class of each row. A stratified splitter needs it.
+        groups : array or Series, optional
+            The group of each row. A group is never divided.
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
         from coursekit.plots.splits import plot_splits
 
         return plot_splits(self, X, y, groups, ax=ax)

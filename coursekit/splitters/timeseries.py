@@ -15,12 +15,26 @@ from coursekit.splitters.splitter import MAX_SPLITS, Splitter, require_units
 class TimeSeriesSplit(Splitter):
     """Test on each of the last k blocks of rows, training only on what came before it.
 
-    The rows must be in time order. A block has `test_size` rows, by default n // (k + 1). `gap`
-    rows before each block are left unused, and `window` limits training to the latest rows. With
-    groups, such as the date that several rows share, all three count groups.
+    The rows must be in time order. If there are groups, such as a date that several rows share,
+    then `gap`, `test_size` and `window` count groups in place of rows.
 
-    Source: Hyndman and Athanasopoulos (2021), section 5.10.
+    Parameters
+    ----------
+    k : int
+        The number of test blocks.
+    gap : int
+        How many rows to leave unused before each test block.
+    test_size : int, optional
+        The number of rows in a test block. The default is n // (k + 1).
+    window : int, optional
+        Train on only this many of the latest rows. The default is all the earlier rows.
 
+    References
+    ----------
+    Hyndman and Athanasopoulos (2021), section 5.10.
+
+    Examples
+    --------
     >>> [(train.tolist(), test.tolist()) for train, test in ck.TimeSeriesSplit(2).split(range(6))]
     [([0, 1], [2, 3]), ([0, 1, 2, 3], [4, 5])]
     """

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit import metrics
+from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.metrics import Metric
 from coursekit.metrics.confusion import FromCounts, confusion_at, require_cutoff
@@ -22,17 +23,35 @@ from coursekit.report import Axes, Part, number
 from coursekit.tuning.tuner import FittedTuner, Tuner
 
 
+@documented
 @dataclass(frozen=True)
 class TunedCutoff(Tuner):
     """Pick the cut-off that scores best on held-out probabilities, then refit to all the rows.
 
-    A row is classed as the event when its probability is greater than the cut-off. `cutoffs=None`
-    tries 0, 0.5 and every distinct held-out probability. Of cut-offs that tie, 0.5 wins, or else
-    the middle one. The fit has `.cutoff`, `.cv_score`, `.curve` (columns `cutoff` and `score`) and
-    `.classify(new)`.
+    A row is classed as the event when its probability is greater than the cut-off. If several
+    cut-offs tie, 0.5 wins if it is among them, and otherwise the middle one. The fit has `.cutoff`,
+    `.cv_score`, `.curve` (with the columns `cutoff` and `score`) and `.classify(new)`.
 
-    Source: Sheng and Ling (2006).
+    Parameters
+    ----------
+    model : Model
+        An unfitted classifier.
+    cutoffs : sequence of float, optional
+        The cut-offs to try. The default is 0, 0.5 and every distinct held-out probability.
+    $cv
+    metric : str or Metric
+        A score of classes, such as "accuracy", "f1" or `ck.cost(...)`.
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    References
+    ----------
+    Sheng and Ling (2006).
+
+    Examples
+    --------
     >>> data = ck.datasets.load("fraud_simulated")
     >>> model = ck.Logit("status ~ log(index)", event="fraud")
     >>> misses_are_dear = ck.cost(false_positive=1, false_negative=9)

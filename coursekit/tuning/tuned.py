@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from coursekit.docstrings import documented
 from coursekit.errors import listing, require_choice
 from coursekit.metrics import Metric
 from coursekit.models import Model, Sample
@@ -14,17 +15,34 @@ from coursekit.selection.comparison import Candidates, Comparison, compare_on, l
 from coursekit.tuning.tuner import FittedTuner, Tuner
 
 
+@documented
 @dataclass(frozen=True)
 class Tuned(Tuner):
     """Cross-validate the candidates, pick one, and refit it to all the training rows.
 
-    `rule="one_se"` picks the first model whose score is within one standard error of the best, so
-    list them from simplest to most complex. The fit has the winner's name as `.best`, the winner as
-    `.fitted`, and the `.comparison`. The winner's score there is optimistic: for an honest one,
-    cross-validate the `Tuned` model itself, which is nested CV.
+    The fit has the winner's name as `.best`, the refitted winner as `.fitted`, and the
+    `.comparison` that chose it. The winner's score there is optimistic. For an honest one,
+    cross-validate the `Tuned` model itself, which is nested cross-validation.
 
-    Source: Breiman et al. (1984); Varma and Simon (2006).
+    Parameters
+    ----------
+    $models
+    $cv
+    $metric
+    rule : {"best", "one_se"}
+        "best" picks the model with the best score. "one_se" picks the first model whose score is
+        within one standard error of the best.
+    $rng
+    $groups
+    $engine
+    $n_jobs
 
+    References
+    ----------
+    Breiman et al. (1984); Varma and Simon (2006).
+
+    Examples
+    --------
     >>> degrees = {d: ck.OLS(f"mpg ~ poly(horsepower, {d})") for d in range(1, 6)}
     >>> ck.Tuned(degrees, cv=ck.LeaveOneOut(), rule="one_se").fit(ck.datasets.load("auto")).best
     2

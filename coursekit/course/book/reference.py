@@ -13,7 +13,9 @@ import coursekit
 from coursekit.course.book.markup import code_html
 from coursekit.course.book.pages import Heading, Page
 
-LAID_OUT = re.compile(r"\A |\S  +\S|\n---")  # indented, in columns, or under a ruled heading
+LAID_OUT = re.compile(r"\A |\S  +\S")  # indented, or in columns
+SECTION = re.compile(r"(?m)^(\w[\w ]*)\n-{3,}\n")
+ENTRY = re.compile(r"(?m)^(\S.*)\n((?: +.*\n?)+)")
 INTRODUCTION = (
     "<p>The examples follow <code>import coursekit as ck</code>, <code>import numpy as np</code> "
     "and <code>import pandas as pd</code>.</p>"
@@ -60,7 +62,8 @@ def _folded(title: str, html: str) -> str:
 def _methods(cls: type) -> str:
     html = ""
     for name, method in inspect.getmembers(cls, inspect.isfunction):
-        if not name.startswith("_") and name != "parts" and (text := inspect.getdoc(method)):
+        text = inspect.getdoc(method) or ""
+        if not name.startswith("_") and SECTION.search(text):  # The others are not for users.
             call = escape(" ".join(_call(f".{name}", method).split()))
             html += f"<dt><code>{call}</code></dt><dd>{docstring_html(text)}</dd>"
     return html and f"<dl>{html}</dl>"
@@ -78,6 +81,23 @@ def _call(name: str, member: Callable[..., object]) -> str:
 
 
 def docstring_html(text: str) -> str:
+    """A docstring in the NumPy convention: a description, and then sections with ruled headings."""
+    description, *sections = SECTION.split(text)
+    html = _prose(description)
+    for title, body in zip(sections[::2], sections[1::2], strict=True):
+        html += f"<p><strong>{escape(title)}</strong></p>"
+        if title in ("Parameters", "Attributes", "Returns", "Yields", "Raises"):
+            entries = (
+                f"<dt>{_inline(name)}</dt><dd>{_inline(about)}</dd>"
+                for name, about in ENTRY.findall(body)
+            )
+            html += f"<dl>{''.join(entries)}</dl>"
+        else:
+            html += _prose(body)
+    return html
+
+
+def _prose(text: str) -> str:
     """Plain text. Only backticks are markup, so formulas keep their * and _."""
     html = ""
     for block in filter(str.strip, re.split(r"\n\s*\n", text.strip("\n"))):

@@ -29,3 +29,9 @@ def test_a_function_is_shown_as_one_calls_it_with_what_it_returns():
     assert "ck.cross_validate(model, data, cv=5," in text
     assert "Returns CrossValidation" in text
     assert " at 0x" not in text
+
+
+def test_arguments_become_a_list_of_definitions():
+    html = docstring_html("Summary.\n\nParameters\n----------\nk : int\n    The `k` folds.\n")
+    assert "<dt>k : int</dt><dd>    The <code>k</code> folds.\n</dd>" in html
+    assert "---" not in text_of(make_page("A").html)
