@@ -1,6 +1,7 @@
 """Fixtures for what a user's machine may lack, and for the programs that tests start."""
 
 import contextlib
+import io
 import os
 import re
 import shutil
@@ -64,6 +65,20 @@ def rscript():
     checks = (f"stopifnot(nzchar(system.file(package='{name}')))" for name in R_PACKAGES)
     needed(succeeds(found, "-e", ";".join(checks)), f"R lacks one of {', '.join(R_PACKAGES)}")
     return found
+
+
+@pytest.fixture(scope="session")
+def in_r(rscript):
+    """Run R on a table, which it knows as `d`. The script's value comes back as a DataFrame."""
+    import pandas as pd
+
+    def run(script, data):
+        whole = f"d <- read.csv('stdin'); write.csv(suppressMessages({{{script}}}))"
+        rows = data.to_csv(index=False).encode()
+        printed = subprocess.check_output([rscript, "-e", whole], input=rows)
+        return pd.read_csv(io.BytesIO(printed), index_col=0)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -211,7 +211,7 @@ def logistic_findings(diagnosis: "LogisticDiagnosis") -> list[Finding]:
             f"{listing(diagnosis.fitted.separated_by)} can predict some rows' class without error, "
             "so there is no finite estimate, and no Wald test, VIF or influence to report."
         )
-        advice = "Check for a leak of the response; merge rare levels; or use a penalised fit."
+        advice = "Check for a leak of the response; merge rare levels; or pass firth=True."
         return [Finding("separation", True, found, advice), *findings]
     calibration = diagnosis.calibration
     bend = "Try a log, a square, a spline or an interaction, and compare by AIC."

@@ -54,6 +54,11 @@ def nested_fits(first: Any, second: Any, data: pd.DataFrame | None) -> tuple[Any
     else:
         sample = shared_sample([first, second], data)
         fits = first.train(sample), second.train(sample)
+    if any(getattr(fit.model, "firth", False) for fit in fits):
+        raise InputError(
+            "A nested test compares maximised likelihoods, which exist even under separation. "
+            "Leave out firth=True."
+        )
     reduced, full = sorted(fits, key=lambda fit: fit.rank)
     inner, outer = (fit.X[:, fit.kept] @ fit.basis for fit in (reduced, full))
     if np.abs(inner - outer @ (outer.T @ inner)).max(initial=0) > 1e-6:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from coursekit.errors import InputError, listing
 from coursekit.models.expression import Expression, Factor
 from coursekit.models.factors import Levels, learn_levels
 from coursekit.models.formula import Formula, Term
-from coursekit.models.sample import Rows
+from coursekit.models.sample import Rows, Sample
 
 Array = np.ndarray
 
@@ -39,6 +39,10 @@ class Design:
         """The design matrix of new rows."""
         return self.assemble(self.values(rows), rows)
 
+    def held_in(self, sample: Sample) -> Sample:
+        """The sample, such that a fit to any part of it keeps this design's means and knots."""
+        return replace(sample, basis={e: state for e, state in self.states.items() if e.learners})
+
     def values(self, rows: Rows) -> dict[Expression, Any]:
         """Each expression on these rows: level numbers for a factor, else named numeric columns."""
         return {
@@ -62,9 +66,9 @@ class Design:
         return X
 
 
-def learn_design(formula: Formula, rows: Rows) -> tuple[Design, Array]:
+def learn_design(formula: Formula, rows: Sample) -> tuple[Design, Array]:
     """The design of the training rows, and their matrix."""
-    states: dict[Expression, dict] = {e: {} for e in formula.expressions}
+    states: dict[Expression, dict] = {e: rows.basis.get(e, {}) for e in formula.expressions}
     raw = {e: _evaluate(e, rows, states[e]) for e in formula.expressions}
     levels = {e: learn_levels(e, value) for e, value in raw.items() if isinstance(value, Factor)}
     values = {e: _coded(e, value, levels.get(e)) for e, value in raw.items()}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coursekit.columns import Classes, as_outcome
+from coursekit.columns import Classes, Column, as_outcome
 from coursekit.errors import InputError, listing
 from coursekit.models.design import Design, learn_design, require_finite
 from coursekit.models.expression import Factor
@@ -33,18 +33,23 @@ class FormulaModel(Model):
         formula = self.parsed(names)
         return formula.response.columns, formula.predictors
 
-    def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
+    def response(self, rows: Rows, names: tuple[str, ...]) -> tuple[Column, str]:
+        """The left side of the formula on these rows, as numbers or labels, and its name."""
         response = self.parsed(names).response
         values = response.evaluate(rows.columns, {})
         values = values.values if isinstance(values, Factor) else values
         if isinstance(values, np.ndarray):
             values = values.astype(float, copy=False)
             require_finite(values, response.text, rows)
+        return values, response.text
+
+    def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
+        values, name = self.response(rows, names)
         if self.is_classifier:
-            return as_outcome(values, getattr(self, "event", None), response.text)
+            return as_outcome(values, getattr(self, "event", None), name)
         if not isinstance(values, np.ndarray):
             raise InputError(
-                f"The response {response.text} holds labels such as {listing(values.unique(), 4)}. "
+                f"The response {name} holds labels such as {listing(values.unique(), 4)}. "
                 "For two classes use a classifier such as ck.Logit; otherwise make it numeric."
             )
         return values, None

@@ -10,6 +10,7 @@ from scipy import special
 from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable, listing
 from coursekit.metrics.confusion import require_cutoff
+from coursekit.models.firth import firth_estimate
 from coursekit.models.formula_model import FormulaModel
 from coursekit.models.least_squares import inverse, kept_columns, triangle
 from coursekit.models.linear import FittedLinear
@@ -24,28 +25,39 @@ class Logit(FormulaModel):
 
     The fit has what an `OLS` fit has, and also `.classify(new)` and `.confusion(test)`. If the data
     are separated it says so. The coefficients that have no finite estimate are then ±inf, and have
-    no standard error.
+    no standard error. The cure is `firth=True`.
 
     Parameters
     ----------
     $formula
     $event
     $cutoff
+    firth : bool
+        Whether to add Firth's penalty, half the log-determinant of the information. The estimates
+        are then always finite and less biased, and match R's brglm2. The price is that
+        probabilities are drawn a little towards 1/2, which matters where events are rare.
 
     References
     ----------
-    Hosmer, Lemeshow and Sturdivant (2013); on separation, Albert and Anderson (1984).
+    Hosmer, Lemeshow and Sturdivant (2013); on separation, Albert and Anderson (1984), Firth
+    (1993) and Heinze and Schemper (2002).
 
     Examples
     --------
     >>> data = pd.DataFrame({"x": [0] * 4 + [1] * 4, "y": "no no no yes no yes yes yes".split()})
     >>> ck.Logit("y ~ x", event="yes").fit(data).coef.round(6).tolist()
     [-1.098612, 2.197225]
+
+    With the one exception on each side gone, x separates the classes:
+
+    >>> ck.Logit("y ~ x", event="yes", firth=True).fit(data.drop([3, 4])).coef.round(4).tolist()
+    [-1.9459, 3.8918]
     """
 
     formula: str
     event: object = None
     cutoff: float = 0.5
+    firth: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,7 +66,7 @@ class Logit(FormulaModel):
     def __repr__(self) -> str:
         event = "" if self.event is None else f", event={self.event!r}"
         cutoff = "" if self.cutoff == 0.5 else f", cutoff={self.cutoff:.4g}"
-        return f"Logit({self.formula!r}{event}{cutoff})"
+        return f"Logit({self.formula!r}{event}{cutoff}{', firth=True' if self.firth else ''})"
 
     @property
     def is_classifier(self) -> bool:
@@ -62,6 +74,8 @@ class Logit(FormulaModel):
 
     def train(self, sample: Sample) -> "FittedLogit":
         design, X = self.design(sample)
+        if self.firth:
+            return FittedLogit(self, sample, design, X, *firth_estimate(X, sample.y))
         beta, kept, separated, basis = maximum_likelihood(X, sample.y)
         return FittedLogit(self, sample, design, X, beta, kept, basis, separated)
 
@@ -140,8 +154,8 @@ class FittedLogit(FittedLinear):
         return [
             *super().cautions,
             f"Separation: {listing(self.separated_by)} predicts some or all rows perfectly, so no "
-            "finite estimate exists and there is no Wald test. Merge levels, drop the term, gather "
-            "more rows or use a penalised model.",
+            "finite estimate exists and there is no Wald test. Pass firth=True to ck.Logit for "
+            "finite estimates; or merge levels, drop the term or gather more rows.",
         ]
 
     def critical_value(self, level: float) -> float:
@@ -157,4 +171,6 @@ class FittedLogit(FittedLinear):
 
         if self.separated:
             raise NotEstimable(self.cautions[-1])
+        if self.model.firth:
+            raise NotEstimable("statsmodels has no Firth's fit. Use .table, .coef and .cov.")
         return Regression(*self._statsmodels_data()).fit(self.beta[self.kept], disp=False)

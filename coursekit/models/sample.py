@@ -1,7 +1,7 @@
 """The rows that a model works on: checked once, then cheap to resample."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -52,6 +52,7 @@ class Sample(Rows):
     names: tuple[str, ...] = ()  # what a dot in a formula stands for
     seed: int | None = None
     dropped: int = 0
+    basis: dict = field(default_factory=dict)  # means and knots to keep, not to learn afresh
 
     def take(self, rows: Array) -> "Sample":
         groups = None if self.groups is None else pd.factorize(self.groups[rows], sort=True)[0]

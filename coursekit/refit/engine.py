@@ -35,9 +35,10 @@ class Refitter:
         if engine == "refit":
             return
         # A subclass may fit in its own way, so only these very types qualify.
-        if type(model) is OLS or type(model) is Logit:
+        if type(model) is OLS or (type(model) is Logit and not model.firth):
             formula = model.parsed(sample.names)
-            if formula.is_row_wise or (formula.has_fixed_span and not coefficients):
+            is_fixed = all(e in sample.basis for e in formula.expressions if e.learners)
+            if is_fixed or (formula.has_fixed_span and not coefficients):
                 shortcut = SHORTCUTS[type(model)](self.full)
                 self.shortcut = shortcut if shortcut.is_safe else None
         elif type(model) is Estimator and model.parsed(sample.names).is_row_wise:

@@ -51,7 +51,8 @@ class Tally:
         if self.separated:
             cautions.append(
                 f"Separation: {self.separated:,} of {self.splits:,} {kind} have no finite "
-                "estimate. They are kept, with the limits that their fits tend to."
+                "estimate. They are kept, with the limits that their fits tend to. With "
+                "firth=True, every Logit fit is finite."
             )
         if self.failures:
             cautions.append(

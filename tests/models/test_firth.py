@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import coursekit as ck
+from coursekit.models import shared_sample
+
+BIRTHS = ck.datasets.load("birthwt")
+SEPARATED = pd.DataFrame({"x": np.arange(20.0), "y": [0] * 10 + [1] * 10})
+
+
+@pytest.mark.parametrize(
+    ("data", "formula"),
+    [
+        (BIRTHS, "low ~ age + lwt + race + smoke + ht"),
+        (BIRTHS, "low ~ age + factor(ptl)"),  # one level has no event
+        (BIRTHS.iloc[::8], "low ~ age + lwt + smoke + ui"),
+        (SEPARATED, "y ~ x"),
+    ],
+)
+def test_agrees_with_brglm2(in_r, data, formula):
+    script = (
+        f"f <- glm({formula}, binomial, d, method=brglm2::brglmFit,"
+        "type='AS_mean', epsilon=1e-11, maxit=500, slowit=0.5); coef(summary(f))"
+    )
+    table = ck.Logit(formula, firth=True).fit(data).table
+    expected = in_r(script, data)
+    assert_allclose(table[["coef", "se", "z", "pvalue"]], expected, rtol=1e-6)
+
+
+def test_a_two_by_two_table_gets_half_a_row_in_each_cell():
+    data = pd.DataFrame({"x": [0] * 9 + [1] * 5, "y": [0] * 7 + [1] * 7})
+    slope = ck.Logit("y ~ x", firth=True).fit(data).coef["x"]
+    assert slope == pytest.approx(np.log(7.5 * 5.5 / (2.5 * 0.5)))
+
+
+def test_the_modified_score_is_zero_on_awkward_tables():
+    rng = np.random.default_rng(0)
+    for _ in range(150):
+        n, p = rng.integers(4, 40), rng.integers(1, 7)
+        X = rng.standard_t(rng.choice([1, 30]), (n, p)) * 10.0 ** rng.integers(-3, 4, p)
+        data = pd.DataFrame(X).add_prefix("x").assign(y=X[:, 0] > np.quantile(X[:, 0], 0.7))
+        model = ck.Logit("y ~ .", firth=True)
+        fit = model.train(shared_sample([model], data))
+        residuals = fit.residuals + fit.leverage * (0.5 - fit.fitted_values)
+        assert np.abs(residuals.to_numpy() @ fit.X[:, fit.kept] @ fit.R_inv).max() < 1e-6
+
+
+def test_it_is_offered_wherever_separation_is_found():
+    model = ck.Logit("y ~ x")
+    with pytest.warns(ck.StatisticalWarning, match="firth=True"):
+        fitted = model.fit(SEPARATED)
+    assert "firth=True" in str(ck.diagnose(fitted))
+    with pytest.warns(ck.StatisticalWarning, match="firth=True"):
+        ck.cross_validate(model, SEPARATED, rng=1)
+    with pytest.raises(ck.InputError, match="firth=True"):
+        ck.bootstrap(model, SEPARATED, rng=1)
+
+
+def test_refits_are_firth_fits_too():
+    model = ck.Logit("low ~ lwt + smoke", firth=True)
+    splits = list(ck.KFold(3, rng=1).split(BIRTHS))
+    by_hand = [model.fit(BIRTHS.iloc[train]).predict(BIRTHS.iloc[test]) for train, test in splits]
+    assert_allclose(
+        ck.cross_validate(model, BIRTHS, splits).predictions.predicted, pd.concat(by_hand)
+    )
+    firth = ck.Logit("y ~ x", firth=True)
+    assert np.isfinite(ck.bootstrap(firth, SEPARATED, 50, rng=1).standard_error).all()
+    assert "Separation" not in str(ck.diagnose(firth.fit(SEPARATED)))
+
+
+def test_what_needs_the_maximum_likelihood_is_refused():
+    small, large = (ck.Logit(f, firth=True) for f in ("low ~ age", "low ~ age + lwt"))
+    with pytest.raises(ck.InputError, match="Leave out firth"):
+        ck.diagnostics.likelihood_ratio_test(small, large, BIRTHS)
+    with pytest.raises(ck.InputError, match="no Firth"):
+        _ = small.fit(BIRTHS).statsmodels
