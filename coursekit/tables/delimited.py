@@ -25,11 +25,10 @@ _QUOTED = re.compile(r'(?<![^\n\t;|,]) *+"(?:[^"]++|"")*+"(?= *+(?:[\n\t;|,]|$))
 def read(text: str, options: Options) -> list[Column]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     options.separator = separator = options.separator or _find_separator(text[:200_000])
+    # R quotes every name and label, so that a bare NA is none of them.
+    options.is_from_r = bool(re.match(r'".*"\n', text)) and '"NA"' not in text
     columns = _shortcut(text, separator, options) if len(text) > SHORTCUT_FROM else None
-    columns = columns or layout.columns(_rows(text, separator), options)
-    # R quotes every label, so that a bare NA is none of them.
-    options.is_from_r = f'"{columns[-1].name}"' in text[:200_000] and '"NA"' not in text
-    return columns
+    return columns or layout.columns(_rows(text, separator), options)
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
@@ -90,58 +89,67 @@ def _is_stray(lines: list[str], separator: str) -> bool:
 def _shortcut(text: str, separator: str, options: Options) -> list[Column] | None:
     """The columns of a file with its header on top and a whole row on each line; else None."""
     head = list(_split(text[:250_000].split("\n", 60)[:-1], separator))
-    if len(head) < 4 or len(set(map(len, head))) > 1 or layout.header_line(head, options) > 1:
+    has_note = layout.NOTE.search(text, text.rfind("\n", 0, -1))
+    if options.skip or options.all_text or has_note or len(head) < 4:
         return None
     names = layout.tidy_names(head[0])
     require_small(width=len(names))
-    if options.skip or options.all_text or not all(names[1:]) or layout.is_rule(head[1]):
+    is_even = all(len(row) == len(names) and not layout.is_rule(row) for row in head)
+    if not (is_even and all(names[1:]) and layout.header_line(head, options) == 1):
         return None
-    samples = [set(cells) for cells in zip(*head[1:], strict=True)]
-    gaps = {"", *filter(options.is_gap, set().union(*samples))}
-    marks = [numbers.plain_mark(cells - gaps) for cells in samples]
-    decimal = "," if "," in marks else "."
-    # pandas takes 007 for 7, and 1.250 for 1.25. So it converts a column only if that has shown its
-    # decimal mark, or if it holds integers and nothing in the file starts like 007.
-    edges = separator * (".," in marks[1:]) + "\n" * (marks[0] == ".,")
-    openers = [opener for opener in edges + '" ' if edges and opener in text]
-    has_codes = any(re.search(re.escape(opener) + r"0\d", text) for opener in openers)
-    kind_of = {decimal: "f"} if has_codes else {decimal: "f", ".,": "i"}
-    kinds = {
-        j: kind_of[m] for j, m in enumerate(marks) if m in kind_of and names[j] not in options.text
-    }
-
-    def parse(**how: Any) -> dict[Any, np.ndarray]:
-        how |= {"sep": separator, "header": None, "skiprows": 1, "skipinitialspace": True}
-        how |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
-        return {j: c.to_numpy() for j, c in pd.read_csv(io.BytesIO(text.encode()), **how).items()}
-
     try:
-        words = dict.fromkeys(set(range(len(names))) - kinds.keys(), object)
-        gaps_of = dict.fromkeys(kinds, gaps) if words else gaps
-        body = parse(dtype=words or None, na_values=gaps_of, decimal=decimal)
+        columns = _by_pandas(text, separator, names, head[1:], options)
     except ValueError:
         return None
-    height = len(body[0])
-    if len(body) != len(names) or ('"' in text and text.count("\n", 0, -1) != height):
+    lines = columns[0].lines
+    if '"' in text and text.count("\n", 0, -1) != len(lines):
         return None
-    if redo := [
-        j
-        for j, k in kinds.items()
-        if body[j].dtype.kind != k or (k == "i" and body[j].max() >= 1e15)
-    ]:
-        body |= parse(dtype=object, usecols=redo)
-    lines, proof = np.arange(2, height + 2), {f"1{decimal}1": ""}
-    columns = [
-        Column.of_text(name, lines, body[j], options)
-        if body[j].dtype == object
-        else Column(
-            name, lines, body[j], cells=[*gaps & samples[j]], kinds=proof if kinds[j] == "f" else {}
-        )
-        for j, name in enumerate(names)
-    ]
     # pandas pads a short row. That, like a blank row or a note, leaves the last cell empty.
     if (suspects := lines[columns[-1].is_blank()]).size:
         rows = _split(np.array(text.split("\n"), object)[suspects - 1], separator)
         if any(len(row) != len(names) or not any(row[1:]) for row in rows):
             return None
     return layout.named(columns, options)
+
+
+def _by_pandas(
+    text: str, separator: str, names: list[str], head: Rows, options: Options
+) -> list[Column]:
+    """pandas takes 007 for 7 and 1.250 for 1.25, so it converts only where neither can happen."""
+    samples = [set(cells) for cells in zip(*head, strict=True)]
+    gaps = {"", *filter(options.is_gap, set().union(*samples))}
+    marks = [numbers.plain_mark(cells - gaps) for cells in samples]
+    decimal = "," if "," in marks else "."
+    # A column is safe if it has shown its decimal mark, or holds integers in a file with no 007.
+    edges = separator * (".," in marks[1:]) + "\n" * (marks[0] == ".,")
+    openers = [re.escape(opener) for opener in edges + '" ' if edges and opener in text]
+    has_codes = any(re.search(opener + r"0\d", text) for opener in openers)
+    safe = {decimal: "f"} if has_codes else {decimal: "f", ".,": "i"}
+    kinds = {j: safe[m] for j, m in enumerate(marks) if m in safe and names[j] not in options.text}
+
+    def parse(**how: Any) -> dict[Any, np.ndarray]:
+        how |= {"sep": separator, "header": None, "skiprows": 1, "skipinitialspace": True}
+        how |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
+        return {j: c.to_numpy() for j, c in pd.read_csv(io.BytesIO(text.encode()), **how).items()}
+
+    words = {j: object for j in range(len(names)) if j not in kinds}
+    body = parse(
+        dtype=words or None,
+        na_values=dict.fromkeys(kinds, gaps) if words else gaps,
+        decimal=decimal,
+    )
+    if surprises := [j for j, kind in kinds.items() if not _is_kind(body[j], kind)]:
+        body |= parse(dtype=object, usecols=surprises)
+    lines, columns = np.arange(2, len(body[0]) + 2), []
+    for name, cells, sample in zip(names, body.values(), samples, strict=True):
+        if cells.dtype == object:
+            columns.append(Column.of_text(name, lines, cells, options))
+        else:
+            proof = {f"1{decimal}1": ""} if cells.dtype == float else {}
+            columns.append(Column(name, lines, cells, cells=[*gaps & sample], kinds=proof))
+    return columns
+
+
+def _is_kind(values: np.ndarray, kind: str) -> bool:
+    """Integers of sixteen digits are codes."""
+    return values.dtype.kind == kind and (kind == "f" or values.max() < 1e15)

@@ -13,7 +13,7 @@ from coursekit.tables.options import GAPS, Options, Rows, require_small
 
 # Loosely a number or a date: enough to tell data from a column's name.
 is_figure = re.compile(r"[-+−($€£ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fTeE%$€£)]*").fullmatch
-_NOTE = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?:|[#*©†]+ ", re.IGNORECASE)
+NOTE = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?:|[#*©†]+ ", re.IGNORECASE)
 
 
 def columns(rows: Rows, options: Options) -> list[Column]:
@@ -35,7 +35,7 @@ def columns(rows: Rows, options: Options) -> list[Column]:
     body = [rows[line - 1] for line in lines]
     require_small(height=len(body), width=len(names))
     if options.separator:
-        names = _require_whole_rows(names, body, lines, options.separator)
+        names = _require_whole_rows(names, body, lines, options)
     at, cells = np.array(lines), zip_longest(*body, fillvalue="")
     found = [_column(name, at, each, options) for name, each in zip(names, cells, strict=False)]
     return named(found, options)
@@ -155,24 +155,24 @@ def _is_note(rows: Rows, lines: list[int], names: list[str]) -> bool:
     label, *others = [cell for cell in row if cell] or ["```"]
     is_set_apart = any(line - 1 not in lines[-6:] for line in lines[-6:][1:])
     if others or (len(names) == 1 and label != "```"):
-        return bool(_NOTE.match(label)) and (
-            len(row) != len(first) or (is_set_apart and not others)
-        )
+        pairs = [(a, b) for a, b in zip(first, row, strict=False) if b.lower() not in GAPS]
+        has_words = any(is_figure(above) and cell[0].isalpha() for above, cell in pairs)
+        return bool(NOTE.match(label)) and (has_words or len(row) != len(first))
     words = len(label.split())
     is_prose = words > 4 or (words > 1 and ":" in label)  # Not a person's name.
     is_misplaced = words > 1 and label == row[0] and is_figure(first[0]) and not is_figure(label)
-    return bool(label == "```" or _NOTE.match(label) or is_misplaced or (is_set_apart and is_prose))
+    return bool(label == "```" or NOTE.match(label) or is_misplaced or (is_set_apart and is_prose))
 
 
 def _require_whole_rows(
-    names: list[str], body: Rows, lines: list[int], separator: str
+    names: list[str], body: Rows, lines: list[int], options: Options
 ) -> list[str]:
     """The names, once each row is known to have a cell for each of them."""
     has_extra = all(len(row) == len(names) + 1 for row in body) and any(row[-1] for row in body)
-    is_numbered = separator != "," or [row[0] for row in body[:2]] == ["1", "2"]
-    is_labelled = is_numbered or not any(is_figure(row[0]) for row in body)
-    if has_extra and is_labelled and len({row[0] for row in body}) == len(body):
+    may_be_r = options.is_from_r or options.separator != ","
+    if has_extra and may_be_r and len({row[0] for row in body}) == len(body):
         return ["", *names]  # R leaves no room in the header for its row labels.
+    separator = options.separator
     needed = max((j for j, name in enumerate(names, 1) if name), default=0)
     for line, row in zip(lines, body, strict=True):
         if len(row) < needed:

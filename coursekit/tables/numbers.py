@@ -21,7 +21,9 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}})"
     size = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
     amount = rf"(?:{_CURRENCY} ?)?{size}(?: ?(?:{UNIT.pattern}))?"
-    signed = rf"[-+]?(?:{amount}|(?i:inf|infinity))|{_CURRENCY} ?-{size}|\({amount}\)|{amount}-"
+    signed = (
+        rf"[-+]?(?:{amount}|(?i:inf|infinity))|{_CURRENCY} ?-{size}|\({amount}\)|{amount}(?<![.,])-"
+    )
     return re.compile(signed, re.ASCII)
 
 
@@ -60,7 +62,7 @@ def settle_decimal_mark(columns: list[Column], options: Options) -> None:
         column.decimal = min(own) if len(own) == 1 else options.decimal or min(proved, default=".")
         for shape, cell in reversed(column.kinds.items()) if not (own or options.decimal) else ():
             # A point is a decimal point, unless 992 stands beside 1.023 or the file looks European.
-            has_hundreds = any(re.fullmatch(r"\D*1\d\d\D*", other) for other in column.kinds)
+            has_hundreds = any(re.fullmatch(r"\D*1\d\d?\D*", other) for other in column.kinds)
             is_odd = column.decimal == "." and has_hundreds
             is_open = not proved and ("," in shape or options.separator == ";")
             if (

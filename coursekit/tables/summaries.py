@@ -9,10 +9,10 @@ from coursekit.tables import numbers
 from coursekit.tables.column import Column
 from coursekit.tables.options import Options
 
-_TOTAL = r"(?:sub-?)?total[es]?|totaal|summe|gesamt|ergebnis"
+_TOTAL = re.compile(r"(?i:(?:sub-?)?total[es]?|totaal|summe|sum|gesamt|ergebnis)")
 _LABEL = re.compile(
-    rf"(?:(?:.* )?(?:{_TOTAL}|average)|(?:{_TOTAL}) .*|sum|mean|median|moyenne|mittelwert|sd|"
-    r"std?\.? ?dev\.?|std|standard deviation):?",
+    rf"(?:(?:.* )?(?:{_TOTAL.pattern}|average)|{_TOTAL.pattern} .*|mean|median|moyenne|mittelwert|"
+    r"sd|std?\.? ?dev\.?|std|standard deviation):?",
     re.IGNORECASE,
 )
 
@@ -25,7 +25,7 @@ def leave_out(columns: list[Column], options: Options) -> list[Column]:
     ]
     if not figures:
         return columns
-    lines, table = columns[0].lines, np.array(figures)
+    lines, table = columns[0].lines, np.array(figures, float)
     rows = _labelled(columns, table, options) or _unlabelled(columns, table, options)
     if not rows:
         return columns
@@ -38,42 +38,48 @@ def _labelled(columns: list[Column], table: np.ndarray, options: Options) -> lis
     labels: dict[int, str] = {}
     for column in columns[:4]:
         if any(map(_LABEL.fullmatch, column.kinds)):
-            rows = np.flatnonzero(column.per_row([*map(_LABEL.fullmatch, column.cells)], bool))
-            labels |= {row: column.cells[column.codes[row]] for row in rows.tolist()}
+            found = np.flatnonzero(column.per_row([*map(_LABEL.fullmatch, column.cells)], bool))
+            labels |= {row: column.cells[column.codes[row]] for row in found.tolist()}
     if not labels:
         return []
     lines, rows, data = columns[0].lines, sorted(labels), table.copy()
     data[:, rows] = np.nan
-    edges, proved = [0, *rows, len(lines)], []
+    edges, proved, is_sure = [0, *rows, len(lines)], [], True
     for k, row in enumerate(rows):
-        blocks = [data[:, edges[k] : row], data[:, row : edges[k + 2]]]
-        blocks += [data] if k >= len(rows) - 6 or k == 0 else []
-        if any(_summarises(table[:, row], block) for block in blocks):
-            proved.append(row)
-    after = list(range(rows[-1] + 1, len(lines)))
-    is_foot = len(after) < 4 < len(lines) - len(rows) and "total" not in labels[rows[-1]].lower()
-    if proved == rows and not (after and is_foot):
+        is_total = bool(_TOTAL.search(labels[row]))
+        blocks = [data[:, edges[k] : row], data[:, row + 1 : edges[k + 2]]]
+        blocks = [block for block in blocks if len(rows) > 1 or block.shape[1] > 1]
+        blocks += [data] if k == 0 or k >= len(rows) - 6 else []
+        proved.append(any(_summarises(table[:, row], block, is_total) for block in blocks))
+        # Average may be a rating, so a mean must close the table, and not rest on one whole number.
+        is_exact = np.isfinite(table[:, row]).sum() > 1 or np.nansum(table[:, row]) % 1 > 0
+        is_sure &= is_total or (is_exact and len(lines) - row == len(rows) - k)
+    if all(proved) and is_sure:
         return rows
-    has_blanks = np.any([column.is_blank()[rows] for column in columns], axis=0).all()
-    if not options.all_text and (2 * len(proved) >= len(rows) or has_blanks):
-        raise _doubt(lines[rows + (after if is_foot else [])], "reword its label")
+    after = [*range(rows[-1] + 1, len(lines))]
+    is_foot = len(after) < 4 < len(lines) - len(rows)
+    is_bare = is_foot and any(column.is_blank()[rows].all() for column in columns)
+    if not options.all_text and (2 * sum(proved) >= len(rows) or is_bare):
+        raise _doubt(lines[rows + (after if is_foot and not is_total else [])], "reword its label")
     if len(set(labels.values())) == len(rows):
         line, label = lines[rows[0]], labels[rows[0]]
         warn(f"Line {line} is kept, though it has {label!r}. If it is no data, pass skip={line}.")
     return []
 
 
-def _summarises(row: np.ndarray, block: np.ndarray) -> bool:
-    """Whether most figures of a row are the sum, mean, median or SD of a block's, as rounded."""
+def _summarises(row: np.ndarray, block: np.ndarray, is_total: bool) -> bool:
+    """Whether most figures of a row are a block's sums or, if no total, its means or SDs."""
     hits = []
     for figure, values in zip(row, block, strict=True):
         values = values[np.isfinite(values)]
         if np.isfinite(figure) and len(values):
-            hit = np.isclose(figure, values.sum(), rtol=1e-4)
-            if len(values) > 1:
-                others = [values.mean(), np.median(values), values.std(ddof=1), values.std()]
-                hit |= np.isclose(figure, others, rtol=0, atol=values.std() / 50).any()
-            hits.append(hit)
+            if is_total:
+                hits.append(np.isclose(figure, values.sum(), rtol=1e-4))
+            elif len(values) > 1:
+                usual = np.array(
+                    [values.mean(), np.median(values), values.std(ddof=1), values.std()]
+                )
+                hits.append(abs(figure - usual).min() <= values.std() / 50)
     return 2 * sum(hits) >= len(hits) > 0
 
 

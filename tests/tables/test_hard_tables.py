@@ -40,13 +40,29 @@ def values(read, cells, **options):
     return read(["k,v", *(f"r{k},{cell}" for k, cell in enumerate(cells))], **options).v.tolist()
 
 
-@pytest.mark.parametrize(
-    ("label", "statistic"), [("{} Total", "sum"), ("Subtotal", "sum"), ("{} Average", "mean")]
-)
-def test_subtotals_are_left_out(read, label, statistic):
-    a, b = (summary(label.format(g), rows, statistic) for g, rows in DATA.groupby("g"))
+@pytest.mark.parametrize("label", ["{} Total", "Subtotal", "Summe {}"])
+def test_subtotals_are_left_out(read, label):
+    a, b = (summary(label.format(g), rows, "sum") for g, rows in DATA.groupby("g"))
     with pytest.warns(StatisticalWarning, match="Left out line 8, 15, 16"):
         same(read([*LINES[:7], a, *LINES[7:], b, summary("Grand Total", DATA, "sum")]), DATA)
+
+
+def test_a_label_that_may_be_data_is_never_dropped(read):
+    with pytest.raises(InputError, match=r"Line 4 .*reword its label"):
+        read(["rating,x", "Good,5", "Poor,1", "Average,3", "Good,3"])
+    assert len(read(["rating,x", "Good,5", "Average,4", "Poor,1", "Average,7", "Good,1"])) == 5
+    with pytest.warns(StatisticalWarning, match="Line 3 is kept"):
+        assert len(read(["firm,x", "BP,20", "Total,20", "Shell,30"])) == 3
+
+
+def test_a_note_has_words_where_numbers_belong(read):
+    with pytest.warns(StatisticalWarning, match="Left out line 14"):
+        same(read([*LINES, "Source: Eurostat, 2024, page 3"]), DATA)
+
+
+def test_a_dash_for_no_cents_is_no_minus_sign(read):
+    with pytest.raises(InputError, match="Line 2 has '20,-'"):
+        values(read, ['"20,-"', "3", "4"])
 
 
 def test_a_total_on_top_is_left_out(read):
