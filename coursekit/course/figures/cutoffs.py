@@ -104,13 +104,13 @@ def _route(ax: Axes, corners: list[tuple[float, float]]) -> None:
 
 def rules_by_prevalence(means: Mapping[float, pd.Series]) -> None:
     """A panel for each score, with a line for each rule as events grow rarer."""
-    table = pd.DataFrame(means).rename(columns="{:.0%}".format)
+    table = pd.DataFrame(means).rename(columns=lambda share: f"{100 * share:g}%")
     _, axes = plt.subplots(1, 3, figsize=(8, 3.2))
     for ax, score in zip(axes, ["accuracy", "recall", "cost"], strict=True):
         for rule, style in [("tuned for accuracy", "C3s-"), ("tuned for cost", "C0o-")]:
             ax.plot(table.loc[f"{score}, {rule}"], style, label=rule)
         ax.plot(table.loc[f"{score}, flag nobody"], ":", color="0.4", label="flag nobody")
         ax.set(title=f"true {score}", xlabel="prevalence")
-    axes[0].set_ylim(0.4, 1)
+    axes[0].set_ylim(min(0.4, axes[0].get_ylim()[0]), 1)
     axes[2].set_ylim(0, None)
     plt.figlegend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
