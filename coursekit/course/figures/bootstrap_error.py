@@ -66,6 +66,7 @@ def on_the_curve(
     """A learning curve, with each method's mean at the size of its training sets."""
     _, ax = plt.subplots()
     m = np.linspace(0.8 * min(sizes.values()), 1.4 * max(sizes.values()), 100)
+    m = m[curve(m) > 0]  # with fewer rows than coefficients, the formula means nothing
     ax.plot(m, curve(m), label="learning curve", **TRUTH)
     for (name, size), colour, marker in zip(sizes.items(), ("C2", "C0", "C3"), "Dso", strict=True):
         mean, error = summary["mean"][name], 2 * summary["mean_mcse"][name]
