@@ -30,18 +30,21 @@ def boundaries(fits: Mapping[str, Any], rows: pd.DataFrame, x: str, y: str, labe
 def nested_folds(k: int = 5) -> None:
     """The outer folds, with the inner folds of the first outer training set beside them."""
     ax = canvas(8.5, 3.3)
+    step, outer_width = 1.6 / k, 3 / k
+    height = 0.78 * step
     for left, width, held, title in [
-        (0.2, 0.6, "C2", "Outer loop: scores the choosing"),
-        (5.2, 0.48, "C1", "Inner loop: chooses"),
+        (0.2, outer_width, "C2", "Outer loop: scores the choosing"),
+        (5.2, 2.4 / k, "C1", "Inner loop: chooses"),
     ]:
         ax.text(left, 3.05, title, fontsize=11)
         for row, fold in np.ndindex(k, k):
-            corner = (left + fold * width, 2.6 - 0.32 * row)
+            corner = (left + fold * width, 2.85 - height - step * row)
             colour = held if fold == row else "C0"
-            ax.add_patch(Rectangle(corner, width, 0.25, facecolor=colour, edgecolor="white"))
-    ax.add_patch(Rectangle((0.8, 2.57), 0.6 * (k - 1), 0.31, fill=False, linewidth=1.5))
-    arrow(ax, (3.25, 2.72), (5.15, 2.72))
-    ax.text(4.2, 2.6, "only these rows,\ncut into new folds", ha="center", va="top")
+            ax.add_patch(Rectangle(corner, width, height, facecolor=colour, edgecolor="white"))
+    corner = (0.2 + outer_width, 2.82 - height)
+    ax.add_patch(Rectangle(corner, 3 - outer_width, height + 0.06, fill=False, linewidth=1.5))
+    arrow(ax, (3.25, 2.85 - height / 2), (5.15, 2.85 - height / 2))
+    ax.text(4.2, 2.73 - height / 2, "only these rows,\ncut into new folds", ha="center", va="top")
     arrow(ax, (6.4, 1.28), (6.4, 0.92))
     box(ax, (6.4, 0.55), (3.2, 0.7), "Pick a winner, and refit it\nto all the outlined rows", "C1")
     arrow(ax, (4.8, 0.55), (3.4, 0.55))
