@@ -45,6 +45,7 @@ def test_the_wheel_holds_the_course_and_neither_archive_holds_a_secret(project, 
         "coursekit/data/auto.csv",
         "coursekit/plots/course.mplstyle",
         "coursekit/course/workspace/lab_settings/overrides.json",
+        "coursekit/course/workspace/lab_extensions/coursekit-links/static/links.js",
         *(
             f"coursekit/material/{page.relative_to(project).as_posix()}"
             for pattern in ("chapters/*.md", "chapters/appendix/*.md", "exercises/*.md")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coursekit.course.book import bundle, notebooks, site, slides
+from coursekit.course.book import bundle, notebooks, pdf, site, slides
 from coursekit.course.book.book import Book, make_book
 from coursekit.course.book.publish import publish
 from coursekit.course.settings import FILE, Settings, load, require_seed
@@ -66,9 +66,9 @@ def _write_book(
     root: Path, settings: Settings, stage: Path, wanted: list[str], real_fraud: bool = True
 ) -> None:
     book = make_book(root, settings, real_fraud)
-    pdf = _write_pdf(book, stage / PARTS["pdf"]) if "pdf" in wanted else None
+    printed = _write_pdf(book, stage / PARTS["pdf"]) if "pdf" in wanted else None
     if "site" in wanted:
-        site.write(book, stage / "site", pdf)
+        site.write(book, stage / "site", printed)
     if "slides" in wanted:
         slides.write(book, stage / "slides")
     if "notebooks" in wanted:
@@ -78,8 +78,6 @@ def _write_book(
 def _write_pdf(book: Book, path: Path) -> Path | None:
     """The PDF rests on two other programs, whose failure must not cost the other formats."""
     try:
-        from coursekit.course.book import pdf
-
         pdf.write(book, path)
     except (InputError, ImportError, OSError) as error:
         print(f"coursekit: The PDF was left out. {error}", file=sys.stderr)

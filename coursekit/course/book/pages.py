@@ -8,7 +8,6 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from coursekit.course.anchors import slug
 from coursekit.course.book.markup import code_html, inline_html, text_of, to_html
 from coursekit.course.book.outputs import output_html, picture_html
 from coursekit.course.book.source import tags
@@ -114,8 +113,17 @@ def _figure(cell: NotebookNode, after: NotebookNode | None, number: str) -> str:
     return f'<figure id="figure-{number}">{pictures}<figcaption>{caption}</figcaption></figure>'
 
 
+def slug(heading: str) -> str:
+    """The anchor by which a link names a heading, as on GitHub.
+
+    >>> slug("Cook's distance")
+    'cooks-distance'
+    """
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
 def _name_headings(page: Page) -> None:
-    """Take the title out of the page, and give each heading an anchor as MyST and GitHub do."""
+    """Take the title out of the page, and give each heading an anchor."""
     seen: Counter[str] = Counter()
     sections = count(1)
 

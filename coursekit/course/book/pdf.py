@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 import matplotlib
 import pypandoc
-import typst
 
 from coursekit.course.book.book import Book
 from coursekit.course.book.outputs import save_pictures
@@ -37,6 +36,8 @@ def find_pandoc() -> Path:
 
 
 def write(book: Book, path: Path) -> None:
+    import typst  # Here, so that a machine on which it cannot load loses only the PDF.
+
     settings, pandoc = book.settings, find_pandoc()
     with TemporaryDirectory() as scratch, ThreadPoolExecutor(4) as pool:
         folder = Path(scratch)

@@ -49,6 +49,7 @@ def lab_arguments(folder: Path, browser: bool, port: int | None) -> list[str]:
         f"--ServerApp.root_dir={folder}",
         *(f"--LabApp.default_url=/lab/tree/chapters/{quote(page.name)}" for page in first),
         f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",
+        f"--LabApp.extra_labextensions_path={Path(__file__).with_name('lab_extensions')}",
         f"--LabApp.workspaces_dir={folder / HIDDEN / 'layout'}",
         f"--ServerApp.terminado_settings={terminal!r}",
         "--ContentsManager.pre_save_hook=coursekit.course.exercises.fences.mend_on_save",
