@@ -1,4 +1,4 @@
-"""One seed, one answer: the `rng` argument of whatever resamples (SPEC 7)."""
+"""The `rng` argument, as in Scientific Python's SPEC 7. One seed always gives one answer."""
 
 from numbers import Integral
 

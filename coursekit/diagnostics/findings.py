@@ -26,7 +26,19 @@ ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Finding:
-    """What was `found` on one `topic`, whether it is a `concern`, and `advice` on what to do."""
+    """One conclusion of a diagnosis, in words.
+
+    Parameters
+    ----------
+    topic : str
+        What was checked, such as "linearity".
+    concern : bool
+        Whether it needs attention.
+    found : str
+        What was found, in a sentence or two.
+    advice : str
+        What to try next.
+    """
 
     topic: str
     concern: bool

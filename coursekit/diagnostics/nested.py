@@ -10,6 +10,7 @@ import pandas as pd
 from coursekit.diagnostics.arrays import basis
 from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, f_ratio
 from coursekit.diagnostics.linear import LinearDiagnosis
+from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable, warn
 from coursekit.models import OLS, FittedLogit, FittedOLS, Logit, shared_sample
 from coursekit.report import Axes, Part, Report, number
@@ -75,14 +76,29 @@ def nested_null(reduced: Any, full: Any) -> str:
     return f"{full.model.formula} adds nothing to {reduced.model.formula} ({len(full.X):,} rows)"
 
 
+@documented
 def f_test(
     reduced: Comparable, full: Comparable, data: pd.DataFrame | None = None
 ) -> HypothesisTest:
     """Test whether the extra terms of a linear model matter (Kutner et al. 2005).
 
     F = [(RSS₀ − RSS₁) / q] / [RSS₁ / (n − p)], where the full model has rank p, q more than the
-    reduced one. Pass two fits, or two models and the data. Only rows that both can use are used.
+    reduced one.
 
+    Parameters
+    ----------
+    reduced, full : OLS, fitted or not
+        The smaller model, and the larger one that contains it. Only the rows that both can use are
+        used.
+    data : DataFrame, optional
+        The table to fit them to. Give it only if the models are not fitted yet.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> small, large = ck.OLS("mpg ~ horsepower"), ck.OLS("mpg ~ poly(horsepower, 2)")
     >>> round(ck.diagnostics.f_test(small, large, ck.datasets.load("auto")).statistic, 1)
     101.6
@@ -95,14 +111,29 @@ def f_test(
     return f_ratio("Nested F", null, gain, large.rank - small.rank, left, large.df_resid)
 
 
+@documented
 def likelihood_ratio_test(
     reduced: Comparable, full: Comparable, data: pd.DataFrame | None = None
 ) -> HypothesisTest:
     """Test whether the extra terms of a linear or logistic model matter (Wilks 1938).
 
     LR = 2 (ln L₁ − ln L₀) is chi-square in large samples, with a degree of freedom for each extra
-    coefficient. Pass two fits, or two models and the data. Only rows that both can use are used.
+    coefficient.
 
+    Parameters
+    ----------
+    reduced, full : OLS or Logit, fitted or not
+        The smaller model, and the larger one that contains it. Only the rows that both can use are
+        used.
+    data : DataFrame, optional
+        The table to fit them to. Give it only if the models are not fitted yet.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    Examples
+    --------
     >>> small, large = ck.Logit("low ~ lwt"), ck.Logit("low ~ lwt + race")
     >>> test = ck.diagnostics.likelihood_ratio_test(small, large, ck.datasets.load("birthwt"))
     >>> round(test.statistic, 2), test.df
@@ -152,6 +183,7 @@ class MallowsCp(Report):
         return mallows_cp(self.table, ax)
 
 
+@documented
 def mallows_cp(
     candidates: Mapping[str, OLS | str] | Iterable[OLS | str], data: pd.DataFrame
 ) -> MallowsCp:
@@ -161,6 +193,19 @@ def mallows_cp(
     and σ̂² is the MSE of a fit to all the candidates' columns together. A candidate that misses
     nothing has Cp near c. All are fitted to the same rows.
 
+    Parameters
+    ----------
+    candidates : dict or list
+        Unfitted OLS models, or their formulas. A dict gives them names.
+    $data
+
+    Returns
+    -------
+    MallowsCp
+        A `.table` with each candidate's Cp, adjusted R², AIC and BIC, and the name of the `.best`.
+
+    Examples
+    --------
     >>> candidates = ["loss ~ air", "loss ~ air + water", "loss ~ air + water + acid"]
     >>> ck.diagnostics.mallows_cp(candidates, ck.datasets.load("stackloss")).table.cp.round(2)
     loss ~ air                   13.34

@@ -215,9 +215,8 @@ class QuantilePlot(Report):
         """The positions of a few rows that lie outside the band, the farthest first."""
         table = self.table
         beyond = np.maximum(table.lower - table.observed, table.observed - table.upper)
-        return largest(
-            beyond.clip(lower=0).to_numpy(), min(int((beyond > 0).sum()), self.most_named)
-        )
+        count = min(int((beyond > 0).sum()), self.most_named)
+        return largest(beyond.clip(lower=0).to_numpy(), count)
 
     def parts(self) -> list[Part]:
         return [self.title, self.table, "Draw it with .plot()."]

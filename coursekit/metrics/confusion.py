@@ -218,13 +218,15 @@ def confusion_matrix(
     return tally(y, probability > cutoff, lambda values: int(values.sum()), len(y))
 
 
+def sorted_by_class(y: Array, score: Array) -> tuple[Array, Array]:
+    """The scores of the events, and those of the other rows, each in rising order."""
+    is_event = y == 1
+    return np.sort(score.compress(is_event)), np.sort(score.compress(~is_event))
+
+
 def confusion_at(y: Array, probability: Array, cutoffs: Array) -> Confusion:
     """The confusion matrix at every cut-off, from one sort of each class."""
-    is_event = y == 1
-    events, others = (
-        np.sort(probability.compress(is_event)),
-        np.sort(probability.compress(~is_event)),
-    )
+    events, others = sorted_by_class(y, probability)
     fn, tn = events.searchsorted(cutoffs, "right"), others.searchsorted(cutoffs, "right")
     return Confusion(tp=len(events) - fn, fp=len(others) - tn, fn=fn, tn=tn)
 
@@ -232,9 +234,6 @@ def confusion_at(y: Array, probability: Array, cutoffs: Array) -> Confusion:
 def require_cutoff(cutoff: Any) -> None:
     """Refuse a cut-off, or a list of them, that is not a probability."""
     values = np.asarray(cutoff)
-    if (
-        values.dtype.kind not in "iuf"
-        or not values.size
-        or not ((values >= 0) & (values <= 1)).all()
-    ):
+    are_numbers = values.size and values.dtype.kind in "iuf"
+    if not (are_numbers and ((values >= 0) & (values <= 1)).all()):
         raise InputError(f"A cut-off is a probability from 0 to 1, such as 0.5; got {cutoff!r}.")

@@ -116,9 +116,8 @@ class Metric:
     def score(self, y: Array, predicted: Array, cutoff: Any = 0.5) -> float:
         """The score of arrays that are known to be clean."""
         if self.function is not None:
-            return float(
-                self.function(y, predicted > cutoff if self.needs == "class" else predicted)
-            )
+            judged = predicted > cutoff if self.needs == "class" else predicted
+            return float(self.function(y, judged))
         return float(self.summary(y, self.losses(y, predicted, cutoff), np.add.reduce, len(y)))
 
     def losses(self, y: Array, predicted: Array, cutoff: Any = 0.5) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coursekit.metrics.confusion import sorted_by_class
 from coursekit.metrics.metric import Array, Metric
 from coursekit.metrics.regression import mse
 
@@ -15,8 +16,7 @@ def surprise(y: Array, probability: Array) -> Array:
 
 def concordance(y: Array, score: Array) -> float:
     """The chance that an event outscores a non-event, a tie counting half."""
-    is_event = y == 1
-    events, others = np.sort(score.compress(is_event)), np.sort(score.compress(~is_event))
+    events, others = sorted_by_class(y, score)
     if not len(events) or not len(others):
         return np.nan
     beaten = others.searchsorted(events, "left") + others.searchsorted(events, "right")

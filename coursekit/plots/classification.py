@@ -27,22 +27,18 @@ def confusion(counts: np.ndarray, ax: Axes | None) -> Axes:
 
 
 def roc(table: pd.DataFrame, area: float, ax: Axes | None, label: str | None) -> Axes:
-    ax = axes(ax, SQUARE)
+    ax, key = axes(ax, SQUARE), _key(label, f"AUC {area:.3f}")
     ax.plot([0, 1], [0, 1], color="grey", linestyle=":", linewidth=1)
-    ax.plot(table["false_positive_rate"], table["recall"], label=_key(label, f"AUC {area:.3f}"))
+    ax.plot(table["false_positive_rate"], table["recall"], label=key)
     ax.set(xlabel="false positive rate", ylabel="recall", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     ax.legend(loc="lower right")
     return ax
 
 
 def precision_recall(table: pd.DataFrame, area: float, ax: Axes | None, label: str | None) -> Axes:
-    ax = axes(ax, SQUARE)
+    ax, key = axes(ax, SQUARE), _key(label, f"average precision {area:.3f}")
     ax.axhline(table["precision"].iloc[-1], color="grey", linestyle=":", linewidth=1)
-    ax.step(
-        table["recall"],
-        table["precision"],
-        label=_key(label, f"average precision {area:.3f}"),
-    )
+    ax.step(table["recall"], table["precision"], label=key)
     ax.set(xlabel="recall", ylabel="precision", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     ax.legend(loc="best")
     return ax
@@ -58,12 +54,8 @@ def cutoff_curve(
     label = f"best: {score:.4g} at cut-off {cutoff:.3g}"
     ax.plot(cutoff, score, "D", color="C3", markersize=8, label=label)
     ax.set(xlabel="cut-off", ylabel=f"cross-validated {plain(metric)}")
-    ax.legend(
-        loc="lower center" if is_peak else "upper center",
-        frameon=True,  # to hide the dotted line behind it
-        framealpha=1,
-        edgecolor="none",
-    )
+    place = "lower center" if is_peak else "upper center"
+    ax.legend(loc=place, frameon=True, framealpha=1, edgecolor="none")  # It hides the dotted line.
     return ax
 
 

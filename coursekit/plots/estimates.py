@@ -70,14 +70,8 @@ def prediction_bands(
             )
         else:
             ax.vlines(along, table[low], table[high], color=colour, linewidth=width, label=label)
-    ax.plot(
-        along,
-        table["prediction"],
-        "-" if as_bands else "o",
-        color="black",
-        ms=4,
-        label="prediction",
-    )
+    style = "-" if as_bands else "o"
+    ax.plot(along, table["prediction"], style, color="black", ms=4, label="prediction")
     if x is None and len(new) <= 20:
         ax.set_xticks(along, map(plain, table.index))
     ax.set(xlabel="new row" if x is None else plain(x), ylabel="response")

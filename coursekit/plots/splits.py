@@ -72,15 +72,8 @@ def plot_splits(
     if n <= 60:
         ax.vlines(np.arange(1, n) + 0.5, 0, len(image), color="white", linewidth=0.8)
         for line, row in zip(*np.nonzero(counts > 1), strict=True):
-            ax.text(
-                row + 1,
-                line + 0.53,
-                counts[line, row],
-                color="white",
-                ha="center",
-                va="center",
-                size=8,
-            )
+            count = counts[line, row]
+            ax.text(row + 1, line + 0.53, count, color="white", ha="center", va="center", size=8)
     ax.set_yticks(np.arange(len(image)) + 0.5, [*map(str, range(1, len(splits) + 1)), *strips])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="row", ylabel="split", frame_on=False)

@@ -47,7 +47,7 @@ def folds_of(cv: CV, sample: Sample) -> list[Batch]:
 
 
 def _keeping_copies_together(cv: CV, sample: Sample) -> list[Batch]:
-    """A bootstrap resample repeats rows. A copy in the training set would give its twin away."""
+    """Split a sample that repeats rows, so that no row is tested after training on its copy."""
     _, first, original = np.unique(sample.positions, return_index=True, return_inverse=True)
     copies = Members(original)
     pairs = (

@@ -79,11 +79,9 @@ class HeldOut:
         """SD over folds / √k. Repeats reuse the same rows, so k counts the folds of one repeat."""
         scores = defined(self.contributions(metric))
         repeats = max(len(self.rows) / len(self.sample), 1)
-        return (
-            float(scores.std(ddof=1) / np.sqrt(len(scores) / repeats))
-            if len(scores) > 1
-            else np.nan
-        )
+        if len(scores) < 2:
+            return np.nan
+        return float(scores.std(ddof=1) / np.sqrt(len(scores) / repeats))
 
 
 def defined(values: Array) -> Array:

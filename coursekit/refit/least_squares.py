@@ -1,4 +1,4 @@
-"""Least squares refitted without refitting.
+"""Least squares for many training sets, from the one fit to all rows.
 
 With residuals e and weights W that count how often each row is in the training set, the shift is
 δ = (QᵀWQ)⁻¹ QᵀWe. Three ways to get there suit three kinds of split.

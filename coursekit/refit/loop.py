@@ -13,13 +13,13 @@ from coursekit.splitters.batches import Array, Batch
 def plain_loop(model: Model, sample: Sample, splits: Batch, wanted: Wanted) -> Refits:
     """Fit the model to the training rows of each split, and predict the rows that it held out."""
     refits = Refits.blank(splits, wanted)
-    for k, (train, test) in enumerate(splits):
+    for k in range(len(splits)):
         try:
-            fitted = model.train(sample.take(train))
+            fitted = model.train(sample.take(splits.train(k)))
             refits.cutoffs[k] = fitted.cutoff
             refits.tally.separated += fitted.separated
             if wanted.held_out:
-                refits.held_out[splits.place(k)] = predict(fitted, sample.take(test))
+                refits.held_out[splits.place(k)] = predict(fitted, sample.take(splits.test(k)))
             if wanted.new is not None:
                 refits.predictions[k] = predict(fitted, wanted.new)
             if wanted.coefficients_of is not None:

@@ -105,15 +105,8 @@ class Comparison(Report):
         reach = special.stdtrit(J - 1, (1 + level) / 2) * se
         with np.errstate(all="ignore"):
             pvalue = 2 * special.stdtr(J - 1, -np.abs(mean / se))
-        return pd.Series(
-            {
-                "difference": mean,
-                "se": se,
-                "lower": mean - reach,
-                "upper": mean + reach,
-                "pvalue": pvalue,
-            }
-        )
+        names = ["difference", "se", "lower", "upper", "pvalue"]
+        return pd.Series([mean, se, mean - reach, mean + reach, pvalue], names)
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -170,11 +170,8 @@ def learning_curve(
         warn(*both.tally.cautions(f"training sets of {size:,} rows"))
         is_training = np.concatenate([np.arange(len(r)) >= len(r) - size for _, r in pairs])
         training, validation = _only(both, is_training), _only(both, ~is_training)
-        rows[size] = (
-            training.score(chosen),
-            validation.score(chosen),
-            validation.standard_error(chosen),
-        )
+        se = validation.standard_error(chosen)
+        rows[size] = training.score(chosen), validation.score(chosen), se
     table = pd.DataFrame.from_dict(rows, "index", columns=["training", "validation", "se"])
     return ScoreCurve("Learning curve", chosen, table.rename_axis("training rows"))
 
@@ -190,12 +187,8 @@ def _in_turn(train: Array, sample: Sample, rng: np.random.Generator) -> Array:
 
 def _row_counts(sizes: Sequence[float], most: int) -> list[int]:
     values = np.atleast_1d(sizes)
-    if (
-        values.dtype.kind not in "iuf"
-        or not values.size
-        or values.min() <= 0
-        or values.max() > most
-    ):
+    are_numbers = values.size and values.dtype.kind in "iuf"
+    if not (are_numbers and 0 < values.min() <= values.max() <= most):
         raise InputError(
             f"sizes must be shares up to 1, or row counts up to {most:,}; got {sizes}."
         )

@@ -15,12 +15,12 @@ from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_count
 from coursekit.seeds import Seed
 from coursekit.simulate.population import predictions, require_between, settle_slopes
-from coursekit.simulate.regression import Regression
+from coursekit.simulate.regression import Regression, Straight
 
 
 @documented
 @dataclass(frozen=True)
-class Subjects(Regression):
+class Subjects(Straight):
     """Repeated visits: y = intercept + Σ slope_j x_j + the subject's own effect + error.
 
     The effects, the errors and the predictors are all normal. A subject's visits are alike, so a
@@ -63,11 +63,6 @@ class Subjects(Regression):
         require_between("noise", self.noise, 0)
         require_between("likeness", self.likeness, 0, 1)
 
-    @property
-    def coef(self) -> pd.Series:
-        """The true coefficients, named as a fitted model names its own."""
-        return pd.Series([self.intercept, *self.slopes], ["Intercept", *self.columns], float)
-
     def sample(self, n: int, rng: Seed = None) -> pd.DataFrame:
         """Draw `n` rows, `visits` to a subject. The last subject may have fewer.
 
@@ -92,12 +87,6 @@ class Subjects(Regression):
         frame = self._frame(x, self._mean(x) + effect + rng.normal(0, self.noise, n))
         frame.insert(0, "subject", subject + 1)
         return frame
-
-    def _count(self) -> int:
-        return len(self.slopes)
-
-    def _mean(self, x: np.ndarray) -> np.ndarray:
-        return self.intercept + x @ np.asarray(self.slopes)
 
     def _variance(self) -> float:
         return self.between**2 + self.noise**2

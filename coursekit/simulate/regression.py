@@ -71,6 +71,24 @@ class Regression(Population):
         return float(mse if metric == metrics.mse else np.sqrt(mse))
 
 
+class Straight(Regression):
+    """A regression whose mean is intercept + Σ slope_j x_j."""
+
+    slopes: Sequence[float]
+    intercept: float
+
+    @property
+    def coef(self) -> pd.Series:
+        """The true coefficients, named as a fitted model names its own."""
+        return pd.Series([self.intercept, *self.slopes], ["Intercept", *self.columns], float)
+
+    def _count(self) -> int:
+        return len(self.slopes)
+
+    def _mean(self, x: np.ndarray) -> np.ndarray:
+        return self.intercept + x @ np.asarray(self.slopes)
+
+
 class Shaped(Regression):
     """A regression whose errors have SD `noise` overall, and one of the shapes in `ERRORS`."""
 
@@ -96,7 +114,7 @@ class Shaped(Regression):
 
 
 @dataclass(frozen=True)
-class Linear(Shaped):
+class Linear(Straight, Shaped):
     """y = intercept + Σ slope_j x_j + error, with standard normal predictors.
 
     Parameters
@@ -132,19 +150,8 @@ class Linear(Shaped):
         require_between("intercept", self.intercept)
         self._check()
 
-    @property
-    def coef(self) -> pd.Series:
-        """The true coefficients, named as a fitted model names its own."""
-        return pd.Series([self.intercept, *self.slopes], ["Intercept", *self.columns], float)
-
-    def _count(self) -> int:
-        return len(self.slopes)
-
     def _predictors(self, z: np.ndarray) -> np.ndarray:
         return correlate(z, self.correlation)
-
-    def _mean(self, x: np.ndarray) -> np.ndarray:
-        return self.intercept + x @ np.asarray(self.slopes)
 
     def _fan(self, x: np.ndarray) -> np.ndarray:
         return np.exp(x[:, 0] / 2 - 1 / 4)

@@ -48,10 +48,6 @@ class Bootstrap(RandomSplitter):
         require_count("n_resamples", self.n_resamples, most=MAX_SPLITS)
         super().__post_init__()
 
-    @property
-    def stratified(self) -> bool:
-        return self.stratify
-
     def count(self, units: int | None) -> int:
         return self.n_resamples
 

@@ -51,12 +51,8 @@ def split_data(
     """
     require_frame(data)
     shares = np.atleast_1d(sizes)
-    if (
-        shares.dtype.kind != "f"
-        or len(shares) < 2
-        or shares.min() <= 0
-        or not abs(shares.sum() - 1) < 1e-8
-    ):
+    are_shares = shares.dtype.kind == "f" and len(shares) > 1 and shares.min() > 0
+    if not (are_shares and abs(shares.sum() - 1) < 1e-8):
         raise InputError(f"sizes must be shares that add up to 1, such as (0.7, 0.3); got {sizes}.")
     unit = np.arange(len(data))
     if groups is not None:

@@ -67,9 +67,9 @@ class KFold(RandomSplitter):
     ) -> Array:
         """The fold of each row."""
         if groups is not None:
-            return deal_groups(groups, classes if self.stratified else None, self.k, rng)[groups]
+            return deal_groups(groups, classes if self.stratify else None, self.k, rng)[groups]
         order = rng.permutation(n)
-        if self.stratified and classes is not None:
+        if self.stratify and classes is not None:
             order = order[Members(classes[order]).rows]
         fold = np.empty(n, dtype=int)
         fold[order] = np.tile(np.arange(self.k), n // self.k + 1)[:n]
@@ -103,9 +103,7 @@ class StratifiedKFold(KFold):
     [1, 1, 1]
     """
 
-    @property
-    def stratified(self) -> bool:
-        return True
+    stratify = True
 
     def batches(self, n: int, classes: Array | None, groups: Array | None) -> Iterator[Batch]:
         if classes is None:

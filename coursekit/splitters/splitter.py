@@ -19,10 +19,7 @@ MAX_SPLITS = 1_000_000
 class Splitter:
     """Yields the positions of training and test rows. Given groups, it keeps each one whole."""
 
-    @property
-    def stratified(self) -> bool:
-        """Whether the splits depend on the classes."""
-        return False
+    stratify = False  # whether the splits depend on the classes
 
     def batches(self, n: int, classes: Array | None, groups: Array | None) -> Iterator[Batch]:
         """The splits of `n` rows. Classes and groups are numbered 0, 1, 2, ..."""
@@ -53,7 +50,7 @@ class Splitter:
         for name, column in {"y": y, "groups": groups}.items():
             if column is not None and (isinstance(column, str) or len(column) != n):
                 raise InputError(f"{name} must be a column with a value for each of the {n} rows.")
-        classes = class_codes(y, "y") if self.stratified and y is not None else None
+        classes = class_codes(y, "y") if self.stratify and y is not None else None
         codes = None if groups is None else label_codes(groups, "groups")
         for batch in self.batches(n, classes, codes):
             yield from batch

@@ -48,7 +48,7 @@ class Tuner(Model):
         return shared_outcome(self.candidates, rows, self._without_groups(names))
 
     def _own_sample(self, sample: Sample, cv: Any) -> Sample:
-        """The sample with this tuner's own seed and groups, where it has them."""
+        """The sample, with its seed and its groups replaced by any that this tuner was given."""
         seed = seed_for(sample.seed if self.rng is None else self.rng, cv)
         if self.groups is None:
             return replace(sample, seed=seed)
