@@ -57,7 +57,21 @@ def parse_formula(text: str, columns: tuple[str, ...] = ()) -> Formula:
         raise InputError(f"A formula looks like 'y ~ a + b'; got {text!r}.")
     if "`1`" in text:
         raise InputError("A column called 1 would be taken for the intercept. Rename it.")
-    return _parse(text, columns if "." in text else ())
+    return _parse(_respelt(text, columns), columns if "." in text else ())
+
+
+@lru_cache(maxsize=1024)
+def _respelt(text: str, columns: tuple[str, ...]) -> str:
+    """The formula with SPEND for spend, where just one column differs from a name only by case."""
+    # A word that is neither a function nor the name of an argument.
+    words = re.compile(rf"{QUOTED}|(?<![\w.])[\w.]++(?!\s*\(|\s*=[^=])")
+    written = {word.strip("`") for word in words.findall(text)}
+    spelt = {}
+    for name in written.difference(columns, ["True", "False", "None"]):
+        alike = [column for column in columns if str(column).casefold() == name.casefold()]
+        if len(alike) == 1 and alike[0] not in written:
+            spelt[name] = f"`{alike[0]}`"
+    return words.sub(lambda word: spelt.get(word[0].strip("`"), word[0]), text)
 
 
 @lru_cache(maxsize=1024)

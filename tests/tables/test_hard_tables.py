@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from coursekit import OLS
 from coursekit.errors import InputError, StatisticalWarning
 from coursekit.tables import delimited, read_table
 
@@ -149,6 +150,18 @@ def test_letter_case(read):
         assert values(read, ["South", "South", "South.", "Ｓｏｕｔｈ"]) == ["South"] * 4
     for genotypes in ["Aa", "aa", "AA"], ["AaBb", "aabb", "AABB"]:
         assert values(read, genotypes) == genotypes
+
+
+@pytest.mark.parametrize("formula", ["y ~ g + log(x)", "y ~ .", "y ~ . - x", "y ~ C(g) * `x`"])
+def test_a_formula_finds_a_header_in_capitals(read, formula):
+    table = read([LINES[0].upper(), *LINES[1:]])
+    found, expected = OLS(formula).fit(table), OLS(formula).fit(DATA)
+    np.testing.assert_allclose(found.predict(table), expected.predict(DATA))
+
+
+def test_a_name_that_fits_two_columns_is_refused():
+    with pytest.raises(InputError, match="no column 'spend'"):
+        OLS("y ~ spend").fit(DATA.assign(SPEND=DATA.x, Spend=-DATA.x))
 
 
 @pytest.mark.parametrize(("city", "codec"), [("Łódź", "cp1250"), ("Київ", "cp1251")])
