@@ -1,4 +1,7 @@
-"""Any cell of a chapter can be rerun: here by reading its code, and with `--rerun` by trying."""
+"""What holds for every chapter: it leads somewhere, and any of its cells can be rerun.
+
+Here that is checked by reading the code. `pytest --rerun` checks it by trying.
+"""
 
 import ast
 import re
@@ -11,11 +14,11 @@ import jupytext
 import pytest
 
 ROOT = Path(__file__).parents[1]
-CONVERTED = ()
+CONVERTED = ("00", "01", "02", "03", "04", "05")
 CHAPTERS = [path for path in sorted(ROOT.glob("chapters/*.md")) if path.name[:2] in CONVERTED]
 
 # Like a loop's variable, these may be bound in many cells, if each cell keeps its own to itself.
-SCRATCH = {"_", "fig", "ax", "axes", "rng"}
+SCRATCH = {"_", "fig", "ax", "axes", "left", "right", "rng"}
 MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "sort", "update"}
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -107,6 +110,22 @@ def test_no_cell_depends_on_which_cell_ran_last(path):
     cells = jupytext.read(path).cells
     found = faults([cell.source for cell in cells if cell.cell_type == "code"])
     assert not found, "\n".join(found)
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+def test_a_chapter_links_to_its_exercise_the_glossary_and_the_guide(path):
+    text = path.read_text(encoding="utf-8")
+    assert "(appendix/glossary.md#" in text and "(appendix/which-method.md" in text
+    if (ROOT / "exercises" / path.name).exists():
+        assert f"(../exercises/{path.name})" in text.rpartition("\n## ")[2]
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+def test_the_library_has_what_a_chapter_points_to(path):
+    text = path.read_text(encoding="utf-8")
+    for name, file in re.findall(r"`([\w.]+)`\s+in\s+`(coursekit/[\w/]+\.py)`", text):
+        source = (ROOT / file).read_text(encoding="utf-8")
+        assert all(re.search(rf"(def|class) {part}\b", source) for part in name.split(".")), name
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 def rotation(k: int) -> None:
     """The k rounds, each holding out one fold, and the mean of their scores."""
-    _, ax = plt.subplots(figsize=(7.5, 3.1))
+    _, ax = plt.subplots(figsize=(max(7.5, 0.65 * (k + 3)), max(3.1, 0.3 * k)))
     centred: dict = {"ha": "center", "va": "center"}
     for turn in range(k):
         ax.text(turn + 0.5, -0.8, f"fold {turn + 1}", **centred)
@@ -20,7 +20,7 @@ def rotation(k: int) -> None:
             ax.barh(turn, 1, 0.82, fold, color=colour, edgecolor="white", linewidth=2)
             ax.text(fold + 0.5, turn, job, color=ink, **centred)
         ax.annotate("", (k + 0.4, turn), (k + 0.05, turn), arrowprops={"arrowstyle": "->"})
-        ax.text(k + 0.75, turn, f"MSE$_{turn + 1}$", **centred)
+        ax.text(k + 0.75, turn, f"MSE$_{{{turn + 1}}}$", **centred)
     ax.plot(k + np.array([1.1, 1.2, 1.2, 1.1]), [-0.3, -0.3, k - 0.7, k - 0.7], "k", linewidth=1)
     ax.text(k + 1.3, (k - 1) / 2, f"their mean\nis CV$_{{({k})}}$", va="center", size=11)
     ax.set_yticks(range(k), [f"round {turn + 1}" for turn in range(k)])

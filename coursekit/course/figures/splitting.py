@@ -71,7 +71,8 @@ def one_fit(fitted: Any, data: pd.DataFrame, population: Any, title: str) -> Non
     ax.scatter(data["x"], data["y"], s=14, color="C0", label="training rows")
     ax.plot(grid["x"], fitted.predict(grid), color="C3", label="fitted curve")
     ax.plot(grid["x"], population.mean(grid), "k--", label="true curve")
-    ax.set(title=title, xlabel="x", ylabel="y", ylim=(-2.2, 2.2))
+    reach = max(2.2, 1.05 * data["y"].abs().max())
+    ax.set(title=title, xlabel="x", ylabel="y", ylim=(-reach, reach))
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
@@ -79,9 +80,11 @@ def many_splits(errors: pd.DataFrame, winners: pd.Series) -> None:
     """Validation errors by degree in the first ten splits, and how often each degree won."""
     _, (left, right) = plt.subplots(1, 2, figsize=(7.5, 3.2))
     degrees = errors.columns.to_numpy(int)
-    left.plot(degrees, errors.head(10).T.to_numpy(), ".-", color="C1", linewidth=1)
-    left.set(title="Ten splits", xlabel="degree", ylabel="validation MSE", xticks=degrees)
-    left.set_ylim(8, 38)
+    shown = errors.head(10)
+    left.plot(degrees, shown.T.to_numpy(), ".-", color="C1", linewidth=1)
+    left.set(title=f"{len(shown)} splits", xlabel="degree", ylabel="validation MSE", xticks=degrees)
+    # A wild fit of high degree may leave the picture, but the lowest degree never does.
+    left.set_ylim(0.8 * shown.min().min(), 1.25 * shown.iloc[:, 0].max())
     right.bar(winners.index, winners.to_numpy(), color="C1")
     right.set(title=f"The winner in {len(errors)} splits", xlabel="degree", ylabel="splits")
     right.set(xticks=degrees, xlim=(degrees[0] - 0.6, degrees[-1] + 0.6))
