@@ -1,7 +1,7 @@
 """A column on its way from the file to the table."""
 
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ class Column:
 
     def keep(self, rows: np.ndarray, options: Options) -> "Column":
         if self.numbers is not None:
-            return Column(self.name, self.lines[rows], self.numbers[rows], cells=self.cells)
+            return replace(self, lines=self.lines[rows], numbers=self.numbers[rows])
         kept = Column.of_text(self.name, self.lines[rows], self.per_row(self.cells)[rows], options)
         kept.decimal = self.decimal
         return kept

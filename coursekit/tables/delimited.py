@@ -87,33 +87,36 @@ def _is_stray(lines: list[str], separator: str) -> bool:
 
 
 def _shortcut(text: str, separator: str, options: Options) -> list[Column] | None:
-    """The columns of a file with its header on top and a whole row on each line; else None."""
-    head = list(_split(text[:250_000].split("\n", 60)[:-1], separator))
-    has_note = layout.NOTE.search(text, text.rfind("\n", 0, -1))
-    if options.skip or options.all_text or has_note or len(head) < 4:
-        return None
-    names = layout.tidy_names(head[0])
-    require_small(width=len(names))
-    is_even = all(len(row) == len(names) and not layout.is_rule(row) for row in head)
-    if not (is_even and all(names[1:]) and layout.header_line(head, options) == 1):
+    """The columns of a file in which each line under the header is whole or blank; else None."""
+    top = list(_split(text[:250_000].split("\n", 60)[:-1], separator))
+    has_note = layout.NOTE.search(text[-1000:].rstrip().rpartition("\n")[2])
+    if options.skip or options.header or options.all_text or has_note or not any(map(any, top)):
         return None
     try:
-        columns = _by_pandas(text, separator, names, head[1:], options)
-    except ValueError:
+        header = layout.header_line(top, options)
+        names, head = layout.tidy_names(top[header - 1]), [row for row in top[header:] if any(row)]
+        require_small(width=len(names))
+        is_even = all(len(row) == len(names) and not layout.is_rule(row) for row in head)
+        if not (is_even and all(names[1:]) and len(head) > max(2, header - 2)):
+            return None
+        columns = _by_pandas(text, separator, header, names, head, options)
+    except ValueError:  # The plain reader will say what is wrong, and on which line.
         return None
     lines = columns[0].lines
-    if '"' in text and text.count("\n", 0, -1) != len(lines):
+    if '"' in text and text.count("\n", 0, -1) + 1 != lines[-1]:
         return None
     # pandas pads a short row. That, like a blank row or a note, leaves the last cell empty.
     if (suspects := lines[columns[-1].is_blank()]).size:
-        rows = _split(np.array(text.split("\n"), object)[suspects - 1], separator)
-        if any(len(row) != len(names) or not any(row[1:]) for row in rows):
+        rows = list(_split(np.array(text.split("\n"), object)[suspects - 1], separator))
+        if any(any(row) and (len(row) != len(names) or not any(row[1:])) for row in rows):
             return None
+        if blank := [line for line, row in zip(suspects, rows, strict=True) if not any(row)]:
+            columns = [column.keep(~np.isin(lines, blank), options) for column in columns]
     return layout.named(columns, options)
 
 
 def _by_pandas(
-    text: str, separator: str, names: list[str], head: Rows, options: Options
+    text: str, separator: str, header: int, names: list[str], head: Rows, options: Options
 ) -> list[Column]:
     """pandas takes 007 for 7 and 1.250 for 1.25, so it converts only where neither can happen."""
     samples = [set(cells) for cells in zip(*head, strict=True)]
@@ -128,7 +131,7 @@ def _by_pandas(
     kinds = {j: safe[m] for j, m in enumerate(marks) if m in safe and names[j] not in options.text}
 
     def parse(**how: Any) -> dict[Any, np.ndarray]:
-        how |= {"sep": separator, "header": None, "skiprows": 1, "skipinitialspace": True}
+        how |= {"sep": separator, "header": None, "skiprows": header, "skipinitialspace": True}
         how |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
         return {j: c.to_numpy() for j, c in pd.read_csv(io.BytesIO(text.encode()), **how).items()}
 
@@ -140,7 +143,7 @@ def _by_pandas(
     )
     if surprises := [j for j, kind in kinds.items() if not _is_kind(body[j], kind)]:
         body |= parse(dtype=object, usecols=surprises)
-    lines, columns = np.arange(2, len(body[0]) + 2), []
+    lines, columns = np.arange(len(body[0])) + header + 1, []
     for name, cells, sample in zip(names, body.values(), samples, strict=True):
         if cells.dtype == object:
             columns.append(Column.of_text(name, lines, cells, options))

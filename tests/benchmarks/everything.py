@@ -2,11 +2,8 @@
 
 import warnings
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import statsmodels.formula.api as smf
 from scipy import stats
 from sklearn import metrics, model_selection
@@ -23,7 +20,7 @@ SHAPES = {
 }
 
 
-def jobs(folder, **shape):
+def jobs(**shape):
     """By name, our call and then any peers'."""
     (data, formula), (binary, _) = table(**shape), table(**shape, binary=True)
     ols, logit, line = ck.OLS(formula), ck.Logit(formula), ck.OLS("y ~ x0")
@@ -44,10 +41,7 @@ def jobs(folder, **shape):
     def tuned_threshold(model):
         return model_selection.TunedThresholdClassifierCV(model, scoring="accuracy").fit(X, events)
 
-    path = folder / f"{len(data)}-{data.shape[1]}.csv"
-    data.to_csv(path, index=False)
     return {
-        "read_table": (lambda: ck.read_table(path), lambda: pd.read_csv(path)),
         "OLS fit": (lambda: ols.fit(data).se, lambda: smf.ols(formula, data).fit().bse),
         "Logit fit": (
             lambda: logit.fit(binary).se,
@@ -139,8 +133,7 @@ def cell(ours, *peers):
 
 def main():
     warnings.simplefilter("ignore", ck.StatisticalWarning)
-    with TemporaryDirectory() as folder:
-        by_shape = [jobs(Path(folder), **shape) for shape in SHAPES.values()]
-        print_header("call", *SHAPES)
-        for name in by_shape[0]:
-            print_row(name, *(cell(*shape[name]) for shape in by_shape))
+    by_shape = [jobs(**shape) for shape in SHAPES.values()]
+    print_header("call", *SHAPES)
+    for name in by_shape[0]:
+        print_row(name, *(cell(*shape[name]) for shape in by_shape))
