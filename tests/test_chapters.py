@@ -14,8 +14,7 @@ import jupytext
 import pytest
 
 ROOT = Path(__file__).parents[1]
-CONVERTED = ("00", "01", "02", "03", "04", "05")
-CHAPTERS = [path for path in sorted(ROOT.glob("chapters/*.md")) if path.name[:2] in CONVERTED]
+CHAPTERS = sorted(ROOT.glob("chapters/*.md"))
 
 # Like a loop's variable, these may be bound in many cells, if each cell keeps its own to itself.
 SCRATCH = {"_", "fig", "ax", "axes", "left", "right", "rng"}
