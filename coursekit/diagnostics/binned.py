@@ -84,15 +84,8 @@ def binned_residuals(
     size = np.bincount(group)
     residual = np.bincount(group, y - p) / size
     bound = ndtri(0.975) * np.sqrt(np.bincount(group, p * (1 - p))) / size
-    table = pd.DataFrame(
-        {
-            "rows": size,
-            "centre": np.bincount(group, x) / size,
-            "residual": residual,
-            "bound": bound,
-            "outside": np.abs(residual) > bound,
-        },
-        index=pd.RangeIndex(1, len(size) + 1, name="bin"),
-    )
+    centre, outside = np.bincount(group, x) / size, np.abs(residual) > bound
+    columns = {"rows": size, "centre": centre, "residual": residual, "bound": bound}
+    table = pd.DataFrame(columns | {"outside": outside}, pd.RangeIndex(len(size), name="bin") + 1)
     name = "Predicted probability" if by is None else getattr(by, "name", None) or "Predictor"
     return BinnedResiduals(table, str(name))

@@ -136,15 +136,9 @@ class LogisticDiagnosis(Diagnosis):
         with np.errstate(over="ignore"):
             pearson = sign * np.exp(-margin / 2)
             dbeta = pearson**2 * h / self.slack**2
-        return self.by_row(
-            {
-                "leverage": h,
-                "deviance": sign * np.sqrt(-2 * log_expit(margin)),
-                "pearson": pearson,
-                "cooks_d": dbeta / fitted.rank,
-                "dbeta": dbeta,
-            }
-        )
+        deviance = sign * np.sqrt(-2 * log_expit(margin))
+        columns = {"leverage": h, "deviance": deviance, "pearson": pearson}
+        return self.by_row(columns | {"cooks_d": dbeta / fitted.rank, "dbeta": dbeta})
 
     @cached_property
     def dfbetas(self) -> pd.DataFrame:

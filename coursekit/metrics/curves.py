@@ -14,11 +14,15 @@ from coursekit.report import Axes, Part, Report
 
 
 @dataclass(frozen=True, repr=False)
-class RocCurve(Report):
-    """`.table` has a row per cut-off; `.area` is the AUC."""
+class Curve(Report):
+    """A `.table` with a row for each cut-off, and the `.area` under the curve."""
 
     table: pd.DataFrame
     area: float
+
+
+class RocCurve(Curve):
+    """`.table` has a row for each cut-off, and `.area` is the AUC."""
 
     def parts(self) -> list[Part]:
         return [f"ROC curve, area {self.area:.4f}", self.table]
@@ -41,12 +45,8 @@ class RocCurve(Report):
         return roc(self.table, self.area, ax, label)
 
 
-@dataclass(frozen=True, repr=False)
-class PrecisionRecallCurve(Report):
-    """`.table` has a row per cut-off; `.area` is the average precision."""
-
-    table: pd.DataFrame
-    area: float
+class PrecisionRecallCurve(Curve):
+    """`.table` has a row for each cut-off, and `.area` is the average precision."""
 
     def parts(self) -> list[Part]:
         return [f"Precision-recall curve, average precision {self.area:.4f}", self.table]

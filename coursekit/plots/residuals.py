@@ -52,11 +52,9 @@ def influence(table: pd.DataFrame, largest: np.ndarray, rank: int, limit: float,
     ax.plot(h, contour, h, -contour, **REFERENCE)
     named = np.concatenate([largest, alone])
     name_rows(ax, leverage[named], np.nan_to_num(residual[named]), index[named])
-    hint = (
-        f"Beyond the dashes, Cook's D is over {limit}"
-        if contour[-1] < reach
-        else f"No Cook's D is near {limit}; the largest are named"
-    )
+    hint = f"No Cook's D is near {limit}; the largest are named"
+    if contour[-1] < reach:
+        hint = f"Beyond the dashes, Cook's D is over {limit}"
     return heading(ax, "Influence", hint, "Leverage", "Standardized residual")
 
 

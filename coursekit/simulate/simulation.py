@@ -212,18 +212,16 @@ def _mcse(values: np.ndarray) -> float:
     return float(values.std(ddof=1) / np.sqrt(len(values)))
 
 
-def _root_mcse(squares: np.ndarray, root: float) -> float:
-    """The same for the root of a mean square, by the delta method: no normality is assumed."""
-    return _mcse(squares) / (2 * root) if root else 0.0
+def _root_mean(name: str, squares: np.ndarray, root: float) -> dict[str, float]:
+    """The root of a mean square and its error, by the delta method: no normality is assumed."""
+    return {name: root, f"{name}_mcse": _mcse(squares) / (2 * root) if root else 0.0}
 
 
 def _spread(values: np.ndarray) -> dict[str, float]:
-    mean, sd = values.mean(), values.std(ddof=1)
-    sd_mcse = _root_mcse((values - mean) ** 2, sd)
-    return {"mean": mean, "mean_mcse": _mcse(values), "sd": sd, "sd_mcse": sd_mcse}
+    sd = _root_mean("sd", (values - values.mean()) ** 2, values.std(ddof=1))
+    return {"mean": values.mean(), "mean_mcse": _mcse(values)} | sd
 
 
 def _accuracy(errors: np.ndarray) -> dict[str, float]:
-    bias, rmse = errors.mean(), np.sqrt(np.mean(errors**2))
-    rmse_mcse = _root_mcse(errors**2, rmse)
-    return {"bias": bias, "bias_mcse": _mcse(errors), "rmse": rmse, "rmse_mcse": rmse_mcse}
+    rmse = _root_mean("rmse", errors**2, np.sqrt(np.mean(errors**2)))
+    return {"bias": errors.mean(), "bias_mcse": _mcse(errors)} | rmse
