@@ -66,8 +66,10 @@ class HypothesisTest(Report):
         """
         from coursekit.plots.estimates import intervals
 
-        table = self.table.assign(estimate=self.pvalue, lower=0, upper=1)
-        return intervals(table, f"{p_text(self.pvalue)}; the dotted line is 0.05", ax, null=0.05)
+        table = self.table.assign(estimate=self.pvalue, lower=nan, upper=nan)
+        ax = intervals(table, f"{p_text(self.pvalue)}; the dotted line is 0.05", ax, null=0.05)
+        ax.set_xlim(-0.02, 1.02)
+        return ax
 
     def parts(self) -> list[Part]:
         degrees = f", df {self.degrees}" if self.degrees else ""

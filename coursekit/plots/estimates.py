@@ -19,6 +19,8 @@ def intervals(table: pd.DataFrame, label: str, ax: Axes | None, null: float | No
     ax.hlines(y, table["lower"], table["upper"], color="C0")
     if "estimate" in table:
         ax.plot(table["estimate"], y, "o", color="C0")
+    else:  # Without a mark at each end, a narrow interval would not show.
+        ax.plot(table[["lower", "upper"]].to_numpy(), y, "|", color="C0", markersize=9)
     ax.set_yticks(y, map(plain, table.index))
     ax.set(xlabel=plain(label), ylim=(len(table) - 0.5, -0.5))
     return ax

@@ -66,5 +66,5 @@ def influence(
 def deviance(values: pd.Series, y: np.ndarray, p: np.ndarray, named: np.ndarray, ax: Axes) -> Axes:
     ax.axhline(0, **REFERENCE)
     by_class(values, y, p, named, ax)
-    hint = "Each class has an arc; rows beyond ±2 are surprises"
+    hint = "Rows beyond ±2 are surprises"
     return heading(ax, "Deviance residuals", hint, "Predicted probability", "Deviance residual")
