@@ -4,11 +4,19 @@ from .crossval import cross_validate
 from .diagnostics import calibration, diagnose
 from .error_estimates import bootstrap_error
 from .errors import InputError, StatisticalWarning
-from .metrics import Metric, confusion_matrix, cost, precision_recall_curve, roc_curve
+from .metrics import (
+    Metric,
+    confusion_matrix,
+    cost,
+    decision_curve,
+    precision_recall_curve,
+    roc_curve,
+)
 from .models import OLS, Custom, Estimator, Logit
+from .permutation import permutation_test
 from .plots.splits import plot_splits
 from .prediction import prediction_uncertainty
-from .selection import compare, learning_curve, validation_curve
+from .selection import compare, compare_fitted, learning_curve, validation_curve
 from .splitters import (
     Bootstrap,
     GroupKFold,
@@ -21,7 +29,8 @@ from .splitters import (
     split_data,
 )
 from .tables import read_table
-from .tuning import Tuned, TunedCutoff
+from .tuning import Lasso, Recalibrated, Ridge, Tuned, TunedCutoff
+from .validation import validate
 
 __all__ = [
     "OLS",
@@ -31,11 +40,14 @@ __all__ = [
     "GroupKFold",
     "InputError",
     "KFold",
+    "Lasso",
     "LeaveOneGroupOut",
     "LeaveOneOut",
     "LeavePOut",
     "Logit",
     "Metric",
+    "Recalibrated",
+    "Ridge",
     "StatisticalWarning",
     "StratifiedKFold",
     "TimeSeriesSplit",
@@ -45,14 +57,17 @@ __all__ = [
     "bootstrap_error",
     "calibration",
     "compare",
+    "compare_fitted",
     "confusion_matrix",
     "cost",
     "cross_validate",
     "datasets",
+    "decision_curve",
     "diagnose",
     "diagnostics",
     "learning_curve",
     "metrics",
+    "permutation_test",
     "plot_splits",
     "precision_recall_curve",
     "prediction_uncertainty",
@@ -60,5 +75,6 @@ __all__ = [
     "roc_curve",
     "simulate",
     "split_data",
+    "validate",
     "validation_curve",
 ]

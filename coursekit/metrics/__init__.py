@@ -29,11 +29,21 @@ from coursekit.metrics.confusion import (
     specificity,
 )
 from coursekit.metrics.curves import precision_recall_curve, roc_curve
+from coursekit.metrics.decision import decision_curve, net_benefit
 from coursekit.metrics.metric import Metric
 from coursekit.metrics.probability import auc, brier, log_loss
 from coursekit.metrics.regression import mae, mse, r2, rmse
 
-__all__ = ["Metric", "confusion_matrix", "cost", "get", "precision_recall_curve", "roc_curve"]
+__all__ = [
+    "Metric",
+    "confusion_matrix",
+    "cost",
+    "decision_curve",
+    "get",
+    "net_benefit",
+    "precision_recall_curve",
+    "roc_curve",
+]
 
 FOR_NUMBERS = (mse, rmse, mae, r2)
 FOR_CLASSES = (accuracy, error_rate, balanced_accuracy, recall, specificity, precision, npv, f1)

@@ -14,7 +14,7 @@ SEPARATED = pd.DataFrame({"x": np.arange(20.0), "y": [0] * 10 + [1] * 10})
     ("data", "formula"),
     [
         (BIRTHS, "low ~ age + lwt + race + smoke + ht"),
-        (BIRTHS, "low ~ age + factor(ptl)"),  # one level has no event
+        (BIRTHS.query("ht == 0 or low == 1"), "low ~ age + ht"),  # ht always means the event
         (BIRTHS.iloc[::8], "low ~ age + lwt + smoke + ui"),
         (SEPARATED, "y ~ x"),
     ],
@@ -33,6 +33,11 @@ def test_a_two_by_two_table_gets_half_a_row_in_each_cell():
     data = pd.DataFrame({"x": [0] * 9 + [1] * 5, "y": [0] * 7 + [1] * 7})
     slope = ck.Logit("y ~ x", firth=True).fit(data).coef["x"]
     assert slope == pytest.approx(np.log(7.5 * 5.5 / (2.5 * 0.5)))
+
+
+def test_a_level_of_one_row_without_the_event_gets_a_quarter():
+    fitted = ck.Logit("low ~ age + factor(ptl)", firth=True).fit(BIRTHS)
+    assert fitted.predict(BIRTHS.query("ptl == 3")).item() == pytest.approx(0.25)
 
 
 def test_the_modified_score_is_zero_on_awkward_tables():

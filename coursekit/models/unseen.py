@@ -1,0 +1,58 @@
+"""A model that is fitted already, brought to rows that it has not seen."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from coursekit.columns import Classes
+from coursekit.errors import InputError
+from coursekit.models.fitted import Fitted
+from coursekit.models.model import Model
+from coursekit.models.sample import Array, Rows, Sample
+
+ENOUGH_TO_TELL = 10  # rows; fewer could match the training rows by chance
+
+
+@dataclass(frozen=True, repr=False)
+class AsFitted(Model):
+    """Stands in for a fit wherever a model is expected. Training leaves the fit as it is."""
+
+    fitted: Fitted
+
+    def __repr__(self) -> str:
+        return f"the fitted {self.fitted.model}"
+
+    @property
+    def cutoff(self) -> float:
+        return self.fitted.cutoff
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.fitted.model.gives_probabilities
+
+    def variables(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        return self.fitted.model.variables(self.fitted.sample.names)
+
+    def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
+        y, classes = self.fitted.model.outcome(rows, self.fitted.sample.names)
+        return y, None if self.fitted.sample.classes is None else classes
+
+    def train(self, sample: Sample) -> Any:
+        """The fit, unless these rows are among those it was trained on, or include them all."""
+        seen = self.fitted.sample
+        if not (seen.index.is_unique and sample.index.is_unique):
+            return self.fitted
+        few, many = sorted([seen, sample], key=len)
+        twins = many.index.get_indexer(few.index)
+        if len(few) >= ENOUGH_TO_TELL and twins.min() >= 0 and _same(few, many.take(twins)):
+            raise InputError(
+                f"{self.fitted.model} was fitted to these very rows, which would flatter it. Give "
+                "it rows that it has not seen, or pass fitted.model so that it can be refitted."
+            )
+        return self.fitted
+
+
+def _same(one: Sample, other: Sample) -> bool:
+    shared = one.columns.keys() & other.columns.keys()
+    return all(np.array_equal(one.columns[name], other.columns[name]) for name in shared)

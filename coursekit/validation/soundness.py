@@ -1,0 +1,37 @@
+"""When the optimism correction can be trusted."""
+
+import numpy as np
+from scipy import special
+
+from coursekit.models import Fitted, FittedLogit, FittedOLS
+
+LEAST_SHRINKAGE = 0.9
+LEAST_ROWS = 10  # for each slope; for a classifier, rows of the rarer class
+
+
+def doubt_about_optimism(fitted: Fitted) -> str | None:
+    """Why the optimism correction would flatter this fit, or None if it would not.
+
+    The correction scores each refit on the original rows, 63% of which it was trained on. So it
+    finds only part of the overfitting, which is harmless just when there is little to find.
+    Van Houwelingen and le Cessie's (1990) factor, (χ² − slopes) / χ², measures that from one fit.
+    """
+    if not isinstance(fitted, FittedOLS | FittedLogit):
+        return "this model may memorise its rows"
+    if fitted.sample.groups is not None:
+        return "the model may learn to recognise its groups"
+    if fitted.separated:
+        return "the classes are separated"
+    y, slopes = fitted.sample.y, fitted.rank - fitted.design.has_intercept
+    if isinstance(fitted, FittedLogit):
+        rows, kind = min(y.sum(), (1 - y).sum()), "rows of the rarer class"
+        chi_square = 2 * (fitted.loglik + len(y) * special.entr([y.mean(), 1 - y.mean()]).sum())
+    else:
+        rows, kind = len(y), "rows"
+        with np.errstate(all="ignore"):
+            chi_square = len(y) * np.log(len(y) * y.var() / fitted.rss)
+    if rows < LEAST_ROWS * slopes:
+        return f"there are only {rows / slopes:.1f} {kind} for each slope"
+    if slopes and not chi_square * (1 - LEAST_SHRINKAGE) >= slopes:
+        return "over a tenth of what the model has found may be noise"
+    return None
