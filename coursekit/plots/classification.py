@@ -1,5 +1,7 @@
 """Pictures of a classifier's decisions."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -54,7 +56,7 @@ def cutoff_curve(
     label = f"best: {score:.4g} at cut-off {cutoff:.3g}"
     ax.plot(cutoff, score, "D", color="C3", markersize=8, label=label)
     ax.set(xlabel="cut-off", ylabel=f"cross-validated {plain(metric)}")
-    place = "lower center" if is_peak else "upper center"
+    place: Any = "lower center" if is_peak else "upper center"
     ax.legend(loc=place, frameon=True, framealpha=1, edgecolor="none")  # It hides the dotted line.
     return ax
 
