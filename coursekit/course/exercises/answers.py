@@ -1,11 +1,11 @@
-"""The vocabulary of a check. None of it ever quotes the right value, or says which way it lies."""
+"""The vocabulary of a check. None of it ever quotes the right value."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-UNRECOGNISED = "That is not it, nor a mistake that this check knows. Read the question again."
+UNRECOGNISED = "That is not right, and it is not a mistake that this check knows."
 
 
 class Wrong(Exception):
@@ -20,6 +20,8 @@ def expect(condition: object, message: str) -> None:
 
 def numbers(value: Any, shape: int | tuple[int, ...] | None = None) -> np.ndarray:
     """An answer as an array of finite floats, of the given length or shape."""
+    if isinstance(value, Mapping):
+        value = list(value.values())
     try:
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
@@ -62,8 +64,41 @@ def match(
         for name, wrong in (mistakes or {}).items()
         if close(array, wrong, rtol, atol)
     }
-    expect(distances, UNRECOGNISED)
+    if not distances:
+        raise Wrong(resemblance(array, right) or UNRECOGNISED)
     return min(distances, key=distances.__getitem__)
+
+
+def resemblance(value: Any, right: Any) -> str:
+    """How a wrong number or array is like the right one, if it is so in some simple way."""
+    if isinstance(right, str):
+        return ""
+    right = np.asarray(right, dtype=float)
+    found = numbers(value, right.shape)
+    if np.array_equal(right, right.round()):  # A count or a position is not nearly right.
+        is_one_out = np.array_equal(abs(found - right), np.ones_like(right)) and right.size > 1
+        return "Every value is out by one. Where does the counting start?" * is_one_out
+    with np.errstate(all="ignore"):
+        likenesses = {
+            "The sign is the wrong way round.": -right,
+            "This looks like a percentage, where a proportion is wanted.": 100 * right,
+            "This is the square of what is wanted.": right**2,
+            "This is the square root of what is wanted.": np.sqrt(right),
+        }
+        ratios = found / right
+    rounded = [right.round(places) for places in range(0 if abs(right).min() > 10 else 1, 7)]
+    if any(close(found, one, rtol=1e-9) and one.all() for one in rounded):
+        return "Nearly: it has been rounded. Keep all the digits."
+    for message, like in likenesses.items():
+        if close(found, like, rtol=1e-5):
+            return message
+    if right.size > 1 and close(np.sort(found, axis=None), np.sort(right, axis=None)):
+        return "The values are right, but they are in another order."
+    if right.size > 2 and found.any() and close(ratios, np.full(right.shape, ratios.flat[0])):
+        return "Every value is off by the same factor."
+    if close(found, right, rtol=0.01):
+        return "Nearly: within 1%. Look for rounding on the way, or a divisor that is one out."
+    return ""
 
 
 def _size(array: np.ndarray) -> str:

@@ -6,10 +6,12 @@ import re
 import textwrap
 from dataclasses import asdict, dataclass, field
 
+from coursekit.course.exercises.keys import Key
+from coursekit.course.exercises.quiz import Quiz
 from coursekit.course.exercises.seeds import fingerprint
 from coursekit.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 PACKED = re.compile(r'^exercise = Exercise\([^"]*"""([\w+/=\s]+)"""', re.MULTILINE)
 
 
@@ -22,12 +24,26 @@ class Question:
     kind: str
     points: float
     is_function: bool
-    check: str  # source code; empty for a choice
-    hints: dict[str, str]  # by the mistake's name, or for a choice by its seal
-    right: str = ""  # the seal of the right choice
+    check: str = ""  # source code that tests a function
+    hints: dict[str, str] = field(default_factory=dict)  # by a mistake's name, or an option's seal
     forbid: list[str] = field(default_factory=list)
     allow: list[str] = field(default_factory=list)
-    secret: str = ""  # seeds the unseen inputs; never shipped
+    examples: dict[str, str] = field(default_factory=dict)  # small calls, and their right results
+    parts: dict[str, float | str] = field(default_factory=dict)  # of an own-data answer
+    choices: list[str] = field(default_factory=list)  # every letter and number on offer
+    # These three are never shipped.
+    right: str = ""  # the seal of the right choice
+    programs: dict[str, list[str]] = field(default_factory=dict)  # the code that makes a key
+    secret: str = ""  # seeds the unseen inputs
+
+
+@dataclass(frozen=True)
+class Practice:
+    """One of the data sets on which a notebook can check own-data answers."""
+
+    label: str  # stands in for the student's ID when the data are made
+    checksum: float
+    keys: dict[str, Key]
 
 
 @dataclass(frozen=True)
@@ -39,6 +55,14 @@ class Checks:
     shared: str  # source code that makes `data`
     questions: list[Question]
     written: dict[str, float]  # the points of each written answer, by title
+    names: dict[str, str] = field(default_factory=dict)  # of the written answers, by title
+    wording: dict[str, str] = field(default_factory=dict)  # a fingerprint of each question
+    given: list[str] = field(default_factory=list)  # a fingerprint of each cell that is ours
+    quiz: list[Quiz] = field(default_factory=list)
+    pool: list[Practice] = field(default_factory=list)
+    is_exam: bool = False
+    secret: str = ""  # seeds the unseen data; never shipped
+    format: int = FORMAT
 
     @property
     def titles(self) -> list[str]:
@@ -46,7 +70,7 @@ class Checks:
         return [*(str(question.title) for question in self.questions), *self.written]
 
     def pack(self) -> str:
-        """Encoded so that nobody reads the checks by accident. This is not encryption."""
+        """Encoded to keep hints from a glance. Nothing that is shipped needs to be secret."""
         text = json.dumps({"format": FORMAT} | asdict(self), separators=(",", ":"))
         return textwrap.fill(base64.b64encode(text.encode()).decode(), 4000)
 
@@ -54,9 +78,11 @@ class Checks:
     def unpack(cls, packed: str) -> "Checks":
         try:
             fields = json.loads(base64.b64decode(packed))
-            if fields.pop("format") <= FORMAT:
-                questions = [Question(**question) for question in fields.pop("questions")]
-                return cls(**fields, questions=questions)
+            if fields["format"] <= FORMAT:
+                for name, kind in ("questions", Question), ("quiz", Quiz), ("pool", Practice):
+                    fields[name] = [kind(**one) for one in fields.get(name, [])]
+                fields["written"] = {str(k): float(v) for k, v in fields["written"].items()}
+                return cls(**fields)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             raise InputError(
                 "The folded cell that loads the checks is damaged. Copy it from a fresh exercise."
@@ -70,5 +96,5 @@ def options(choice: object) -> list[str]:
 
 
 def seal(question: str, choice: object) -> str:
-    """A digest of a choice, salted so that the same option differs from question to question."""
+    """What stands for a choice in a question's key and hints."""
     return fingerprint(question, *options(choice))[:16]

@@ -2,13 +2,15 @@
 
 import os
 import warnings
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from coursekit.course.exercises import released
 from coursekit.course.exercises.judge import Judge
 from coursekit.course.exercises.marking import mark
-from coursekit.course.exercises.notebook import report
 from coursekit.course.exercises.process import spawned
+from coursekit.course.exercises.report import TYPED_IN, report
 from coursekit.course.exercises.submission import MOST_BYTES, parse
 from coursekit.errors import InputError
 
@@ -23,16 +25,21 @@ def check(notebook: Path) -> int:
         checks = submission.checks()
     except InputError as error:
         raise InputError(f"{notebook} cannot be checked. {error}") from None
+    checks = released.with_choices_keyed(checks, released.master_of(checks))
     student = submission.student_id
     seed = checks.edition if submission.seed is None else submission.seed
     print(f"{checks.exercise}, edition {seed}, ID {student or 'not given'}\n", flush=True)
     # The code is the student's own, so it runs as it does in their JupyterLab.
     start = partial(spawned, folder=notebook.parent, env=os.environ | {"MPLBACKEND": "agg"})
     with warnings.catch_warnings(action="ignore"):
-        verdicts, failures = mark(submission.cells, checks, Judge(checks, student, seed), start)
-    print(report(checks, verdicts, student), *failures, sep="\n")
-    if seed != checks.edition:
-        print(f"SEED was changed. Put back SEED = {checks.edition}, or this cannot be graded.")
+        judge = Judge(checks, student, seed)
+        verdicts, failures = mark(submission.cells, checks, judge, start)
+        # Marking runs the code on other data, so try that now.
+        if right := [q for q in checks.questions if q.parts and verdicts[q.name].status == "right"]:
+            other = judge.contrasting(right)
+            again, _ = mark(submission.cells, replace(checks, questions=right), other, start)
+            verdicts |= {name: TYPED_IN for name in again if again[name].status != "right"}
+    print(report(checks, verdicts, student, seed, submission), *failures, sep="\n")
     return 0
 
 

@@ -1,15 +1,21 @@
 """Making the students' exercises from the masters. Generation goes one way."""
 
+import copy
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import jupytext
+import numpy as np
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from coursekit.course.edition import with_seed
+from coursekit.course.exercises.checks import PACKED, Checks
 from coursekit.course.exercises.master import Master, read_all
+from coursekit.course.exercises.pool import shipped
 from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.files import write_whole
 from coursekit.errors import InputError
 
 STAMP = re.compile(r"\A---\n# Generated from .* (\w+)\n")
@@ -25,52 +31,111 @@ exercise = Exercise(STUDENT_ID, SEED, """
 {packed}
 """)  # fmt: skip
 data = exercise.data'''
+CHAPTER = "This exercise goes with [chapter {number}](../chapters/{name}.md)."
+FUNCTIONS = """\
+- **Functions** may use NumPy, pandas and SciPy. Unless the question says otherwise, calling
+  `coursekit`, scikit-learn, statsmodels or SciPy's resampling earns nothing. A function that is
+  given `rng` must draw from it. Marking tries each function on inputs that you have not seen."""
+HOMEWORK = f"""\
+Type your student ID between the quotes below. Then replace each `...` with your answer, and run the
+check that follows it.
+
+{FUNCTIONS}
+- **Your own data** may be analysed with any tool. Marking runs your code on another data set like
+  yours, so have the code compute each result, row or name. The check warns of one that is typed.
+- **Choices** are marked when you hand in, and your last answer counts.
+- **For more help**, `exercise.practise()` gives you fresh data. After a try,
+  `exercise.explain("name")` shows the worked solution, if you have a clone of the course or your
+  instructor has released it."""
+EXAM = f"""\
+Type your student ID between the quotes below, and take care over it: it makes your own data. Then
+replace each `...` with your answer. Nothing in this paper says whether an answer is right.
+
+{FUNCTIONS}
+- **Your own data** may be analysed with any tool.
+- **Choices** are marked on your last answer."""
+PROJECT = "Type your student ID between the quotes below. Add as many cells as you need."
 HAND_IN = """\
 ## Hand in
 
-Choose **Run > Restart Kernel and Run All Cells**, read the summary below, save, and hand in this
-file. Marking runs your code afresh, and tries your functions on inputs that you have not seen.
+Save, choose **Run > Restart Kernel and Run All Cells**, and read the summary below. Save again,
+and hand in this one file where your instructor asks. To get a copy, choose **File > Download**."""
+IN_TERMINAL = """
 In JupyterLab's terminal (**File > New > Terminal**), `coursekit check exercises/{name}.md`
-prints the same summary."""
+runs the saved file afresh and prints the same summary."""
+NEXT = "**Next:** go back to [chapter {number}](../chapters/{name}.md), whose last lines lead on."
 
 
 def generate(solutions: Path, out: Path, seed: int) -> list[Path]:
-    """Write every master's exercise into `out`. If one cannot be written, none is."""
-    return write(read_all(solutions), solutions, out, seed)
+    """Write every exercise, but no exam, into `out`. If one cannot be written, none is."""
+    return write([one for one in read_all(solutions) if not one.is_exam], solutions, out, seed)
 
 
 def write(masters: list[Master], solutions: Path, out: Path, seed: int) -> list[Path]:
     texts = {out / f"{master.name}.md": render(master, seed) for master in masters}
-    for path in texts:
-        if path.exists() and is_edited(path.read_text(encoding="utf-8-sig", errors="replace")):
+    old = {p: p.read_text(encoding="utf-8-sig", errors="replace") for p in texts if p.exists()}
+    for path, text in old.items():
+        if is_edited(text):
             raise InputError(
                 f"{path} was edited by hand, so it was not overwritten. Make the change in its "
                 f"master, {solutions / path.name}, then delete the edited file."
             )
-    out.mkdir(parents=True, exist_ok=True)
     for path, text in texts.items():
-        path.write_text(text, encoding="utf-8", newline="\n")
+        if not (path in old and is_same(old[path], text)):
+            write_whole(path, text.encode())
     return list(texts)
 
 
 def notebook(master: Master, seed: int) -> NotebookNode:
     """The student's notebook."""
-    loader = new_code_cell(LOADER.format(packed=master.checks(seed, hidden=False).pack()))
+    cells = copy.deepcopy(master.cells)
+    number = re.match(r"0*(\d+)-", master.name)
+    names = {"name": master.name, "number": number and number[1]}
+    rules = EXAM if master.is_exam else HOMEWORK if master.problems else PROJECT
+    first = next(place for place, cell in enumerate(cells) if cell.cell_type == "code")
+    rules = f"{CHAPTER.format(**names)}\n{rules}" if number else rules
+    cells.insert(first, new_markdown_cell(rules))
+    in_terminal = "" if master.is_exam else IN_TERMINAL.format(**names)
+    cells += [new_markdown_cell(HAND_IN + in_terminal), new_code_cell("exercise.summary()")]
+    cells += [new_markdown_cell(NEXT.format(**names))] if number else []
+    checks = replace(shipped(master, seed), given=[cell_mark(cell.source) for cell in cells])
+    loader = new_code_cell(LOADER.format(packed=checks.pack()))
     loader.metadata.update(jupyter={"source_hidden": True}, tags=["remove-cell"])
-    cells = [loader if "checks" in cell.metadata.get("tags", []) else cell for cell in master.cells]
-    cells.append(new_markdown_cell(HAND_IN.format(name=master.name)))
-    cells.append(new_code_cell("exercise.summary()"))
+    cells = [loader if "checks" in cell.metadata.get("tags", []) else cell for cell in cells]
     return with_seed(new_notebook(cells=cells, metadata=METADATA), seed)
 
 
+def cell_mark(source: str) -> str:
+    """What a later version knows one of our cells by."""
+    return fingerprint(*source.split())[:8]
+
+
+def as_text(notebook: NotebookNode) -> str:
+    """A notebook as MyST Markdown that does not depend on the release of Jupytext."""
+    text = re.sub(
+        r"(?m)^    (format|jupytext)_version: .*\n", "", jupytext.writes(notebook, "md:myst")
+    )
+    return text.replace("```{code-cell}\n", "```{code-cell} ipython3\n")
+
+
 def render(master: Master, seed: int) -> str:
-    """The student's file. Its second line holds a digest of the rest, which shows up any edit."""
-    text = jupytext.writes(notebook(master, seed), "md:myst").removeprefix("---\n")
-    text = re.sub(r"(?m)^    (format|jupytext)_version: .*\n", "", text)
-    text = text.replace("```{code-cell}\n", "```{code-cell} ipython3\n")
+    """The student's file. Its second line holds a fingerprint of the rest, to show up any edit."""
+    text = as_text(notebook(master, seed)).removeprefix("---\n")
     return f"---\n# Generated from solutions/{master.name}.md {fingerprint(text)[:16]}\n{text}"
 
 
 def is_edited(text: str) -> bool:
     stamp = STAMP.match(text)
     return not stamp or stamp[1] != fingerprint(text[stamp.end() :])[:16]
+
+
+def is_same(one: str, other: str) -> bool:
+    """Whether two generated files differ only in the last digits of their keys, as machines do."""
+    number = r"-?\d+\.\d+(?:e-?\d+)?"
+    texts, values = [], []
+    for text in one, other:
+        packed = PACKED.search(text)
+        checks = repr(Checks.unpack(packed[1])) if packed else ""
+        texts.append(STAMP.sub("", PACKED.sub("", text)) + re.sub(number, "", checks))
+        values.append([float(found) for found in re.findall(number, checks)])
+    return texts[0] == texts[1] and np.allclose(values[0], values[1], rtol=1e-6, atol=1e-12)

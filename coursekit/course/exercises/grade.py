@@ -6,6 +6,8 @@ from coursekit.course.exercises.marking import Start, mark
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.submission import Submission
 
+ON_OTHER_DATA = "Your code was run on another data set like yours, where nothing typed in can fit."
+
 
 def grade_notebook(
     master: Master, submission: Submission, seed: int, start: Start, seconds: float
@@ -13,9 +15,14 @@ def grade_notebook(
     """The verdict on each question, and a line about each cell that failed."""
     if not master.problems:
         return {}, []
-    checks = master.checks(seed, hidden=True)
+    checks = master.checks(seed, hidden=True, version=submission.version)
     judge = Judge(checks, submission.student_id, seed)
-    return mark(_restored(submission, master, seed), checks, judge, start, seconds)
+    verdicts, failures = mark(_restored(submission, master, seed), checks, judge, start, seconds)
+    for question in checks.questions:
+        verdict = verdicts[question.name]
+        if checks.secret and question.parts and verdict.status == "wrong" and not verdict.mistake:
+            verdicts[question.name] = Verdict("wrong", f"{verdict.message} {ON_OTHER_DATA}")
+    return verdicts, failures
 
 
 def _restored(submission: Submission, master: Master, seed: int) -> list[str]:

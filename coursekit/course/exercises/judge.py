@@ -1,25 +1,30 @@
-"""Reaching a verdict. The same code serves the notebook, `check`, `grade` and the graders' test."""
+"""Reaching a verdict. The same code serves the notebook, `check`, `grade` and `vet`."""
 
 import copy
 import functools
+import math
 import pickle
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
 
 import cloudpickle
-import numpy as np
 
-from coursekit.course.exercises import student
+from coursekit.course.exercises import keys, replay, student
 from coursekit.course.exercises.answers import UNRECOGNISED, Wrong, expect
+from coursekit.course.exercises.calls import Ask, StandIn, value_of
 from coursekit.course.exercises.checks import Checks, Question, options, seal
-from coursekit.course.exercises.plain import Blank, decode
-from coursekit.course.exercises.seeds import canonical, personal_rng
+from coursekit.course.exercises.plain import Blank, checksum
+from coursekit.course.exercises.seeds import canonical, fingerprint, personal_rng
+from coursekit.errors import InputError
 
-Ask = Callable[[dict[str, Any]], dict[str, Any]]
 NOT_ANSWERED = "not answered yet"
+RECORDED = "recorded. It is marked when you hand in."
+OTHER_DATA = (
+    "recorded, but not checked: your NumPy or coursekit makes other data than this exercise was "
+    "made with. It is still marked when you hand in."
+)
 # Checks take turns, so that neither they nor the imports they set off need be thread-safe.
 TURN = threading.Lock()
 
@@ -30,7 +35,10 @@ class Lost(BaseException):
 
 @dataclass(frozen=True)
 class Verdict:
-    """`status` is right, wrong, blank or stopped. `mistake` names a catalogued mistake."""
+    """`status` is right, wrong, blank or stopped, or recorded where there is no key to mark by.
+
+    `mistake` names a catalogued mistake.
+    """
 
     status: str
     message: str = ""
@@ -40,21 +48,30 @@ class Verdict:
         """The verdict as a student reads it."""
         if self.status == "right":
             return f"✓ {question.name}: right"
-        return f"{'·' if self.status == 'blank' else '✗'} {question.name}: {self.message}"
+        sign = {"blank": "·", "recorded": "?"}.get(self.status, "✗")
+        return f"{sign} {question.name}: {self.message}"
 
 
 class Judge:
-    """The checks of one exercise, with one student's data."""
+    """The checks of one exercise, with one student's data.
 
-    def __init__(self, checks: Checks, student_id: object, seed: int) -> None:
-        student_id = canonical(student_id)
-        self.student_id, self.seed = student_id, seed
-        self.namespace: dict[str, Any] = {
-            "__name__": "checks",
-            "STUDENT_ID": student_id,
-            "SEED": seed,
-        }
+    A notebook's data come from its pool, and each later `turn` takes the next set. The grader's
+    are made from a secret.
+    """
+
+    def __init__(self, checks: Checks, student_id: object, seed: int, turn: int = 0) -> None:
+        self.checks, self.student_id, self.seed = checks, canonical(student_id), seed
+        self.turn, self.practice = turn, None
+        label = self.student_id + checks.secret
+        if checks.pool:
+            place = int(fingerprint(self.student_id), 16) + turn
+            self.practice = checks.pool[place % len(checks.pool)]
+            label, seed = self.practice.label, checks.edition
+        self.namespace: dict[str, Any] = {"STUDENT_ID": label, "SEED": seed}
+        self.namespace.update(__name__="checks", VERSION=checks.format)
         self.functions = {}
+        self.arguments: list[Any] = []  # of the latest call of a student's function
+        self._values: dict[tuple[str, str], list[Any]] = {}
         with TURN:
             exec(_compile(checks.shared), self.namespace)
             for question in checks.questions:
@@ -64,6 +81,33 @@ class Judge:
     def data(self) -> Any:
         """A fresh copy of the student's data."""
         return copy.deepcopy(self.namespace["data"])
+
+    def key(self, question: Question, with_mistakes: bool = True) -> keys.Key:
+        """The key to an own-data question on these data. It is empty if there is none."""
+        if self.practice:
+            return self.practice.keys[question.name] if self._has_the_pools_data else {}
+        names = [name for name in question.programs if with_mistakes or name == keys.RIGHT]
+        return {name: self._value(question, name) for name in names}
+
+    def contrasting(self, questions: list[Question]) -> "Judge":
+        """A judge with that data set of the pool on which these answers differ most from ours."""
+        pool = self.checks.pool
+
+        def parts_alike(step: int) -> int:
+            assert self.practice
+            ours, theirs = self.practice.keys, pool[(start + step) % len(pool)].keys
+            return sum(
+                sum(keys.right_parts(ours[q.name][keys.RIGHT], theirs[q.name][keys.RIGHT], q.parts))
+                for q in questions
+            )
+
+        assert self.practice
+        start = pool.index(self.practice)
+        return self.after(min(range(1, len(pool)), key=parts_alike))
+
+    def after(self, turns: int) -> "Judge":
+        """A judge with a later data set of the pool."""
+        return Judge(self.checks, self.student_id, self.seed, self.turn + turns)
 
     def verdict(self, question: Question, ask: Ask) -> Verdict:
         """Mark one question. `ask` carries a request to wherever the student's code runs."""
@@ -76,28 +120,68 @@ class Judge:
                 TURN.acquire()
 
         with TURN:
-            return self._verdict(question, ask_out_of_turn)
+            try:
+                return self._verdict(question, ask_out_of_turn)
+            except Blank:
+                return Verdict("blank", NOT_ANSWERED)
+            except Wrong as wrong:
+                return Verdict("wrong", str(wrong))
 
     def _verdict(self, question: Question, ask: Ask) -> Verdict:
-        rng = personal_rng(self.student_id, self.seed, question.name, question.secret)
-        try:
-            request = {"name": question.name}
-            answer = _stand_in(question, ask) if question.is_function else _value(ask(request))
-            if question.kind == "choose":
-                mistake = _choice(question, answer)
-            else:
-                mistake = self.functions[question.name](answer, self.data(), rng)
-        except Blank:
-            return Verdict("blank", NOT_ANSWERED)
-        except Wrong as wrong:
-            return Verdict("wrong", str(wrong))
-        except Exception as error:
-            # The error's own text could quote the right value.
-            form = "The answer is not in the form that the question asks for"
-            return Verdict("wrong", f"{form} ({type(error).__name__}).")
-        if mistake is None:
+        if question.is_function and question.check:
+            return self._on_function(question, ask)
+        answer = value_of(ask({"name": question.name, "is_function": question.is_function}))
+        if question.kind == "choose":
+            return _on_choice(question, answer)
+        if question.check:  # Notebooks of version 1 carry a check for every value.
+            return _named(question, self._checked(question, answer))
+        key = self.key(question, with_mistakes=False)
+        if not key:
+            return Verdict("recorded", OTHER_DATA if self.practice else RECORDED)
+        found = keys.apart(answer, question.parts)
+        if all(keys.right_parts(found, key[keys.RIGHT], question.parts)):
             return Verdict("right")
-        return Verdict("wrong", question.hints.get(mistake, UNRECOGNISED), mistake)
+        return _named(question, keys.mistake_in(answer, self.key(question), question.parts))
+
+    def _on_function(self, question: Question, ask: Ask) -> Verdict:
+        answer = StandIn(question, ask)
+        try:
+            mistake = self._checked(question, answer)
+        except Wrong as wrong:
+            raise Wrong(answer.with_help(wrong)) from None
+        finally:
+            self.arguments = answer.arguments
+        if mistake is None and self.checks.format > 1:  # Version 1 made neither demand.
+            answer.require_working_examples()
+            answer.require_use_of_rng()
+        return _named(question, mistake)
+
+    def _checked(self, question: Question, answer: object) -> str | None:
+        turn = [str(self.turn)] if self.turn else []
+        rng = personal_rng(self.student_id, self.seed, question.name, question.secret, *turn)
+        try:
+            return self.functions[question.name](answer, self.data(), rng)
+        except (Blank, Wrong):
+            raise
+        except Exception as error:
+            form = "The answer is not in the form that the question asks for"
+            raise Wrong(f"{form} ({type(error).__name__}).") from None
+
+    def _value(self, question: Question, name: str) -> list[Any]:
+        if (question.name, name) not in self._values:
+            try:
+                found = replay.run(question.programs[name], self.namespace["data"])[question.name]
+                self._values[question.name, name] = keys.recorded(found, question.parts)
+            except Exception as error:  # The master's fault must not pass for the student's.
+                what = f"The mistake {name}" if name else "The solution"
+                fault = student.describe(error)
+                raise InputError(f"{what} of `{question.name}` raised {fault}") from None
+        return self._values[question.name, name]
+
+    @functools.cached_property
+    def _has_the_pools_data(self) -> bool:
+        assert self.practice
+        return math.isclose(checksum(self.namespace["data"]), self.practice.checksum, rel_tol=1e-8)
 
 
 def within(namespace: dict[str, Any]) -> Ask:
@@ -105,46 +189,32 @@ def within(namespace: dict[str, Any]) -> Ask:
     return lambda request: student.reply(namespace, pickle.loads(cloudpickle.dumps(request)))
 
 
-def _stand_in(question: Question, ask: Ask) -> Callable[..., Any]:
-    """A function that has the student's function called, and returns its result."""
-
-    def sent(argument: Any) -> Any:
-        # A copy of a generator would give every call the same numbers.
-        return argument.spawn(1)[0] if isinstance(argument, np.random.Generator) else argument
-
-    def answer(*args: Any, **kwargs: Any) -> Any:
-        request = {
-            "name": question.name,
-            "args": [sent(argument) for argument in args],
-            "kwargs": {name: sent(argument) for name, argument in kwargs.items()},
-            "forbid": question.forbid,
-            "allow": question.allow,
-        }
-        return _value(ask(request))
-
-    return answer
+def _named(question: Question, mistake: str | None) -> Verdict:
+    if mistake is None:
+        return Verdict("right")
+    return Verdict("wrong", question.hints.get(mistake, UNRECOGNISED), mistake)
 
 
-def _value(reply: dict[str, Any]) -> Any:
-    if "blank" in reply:
+def _on_choice(question: Question, answer: object) -> Verdict:
+    """Wrong with no `mistake` means that the answer is not a choice at all."""
+    picked = sorted(options(answer), key=str.isdigit)
+    if not picked:
         raise Blank
-    if "wrong" in reply:
-        raise Wrong(str(reply["wrong"])[:400])
-    return decode(reply["value"])
-
-
-def _choice(question: Question, answer: object) -> str | None:
-    """None if the choice is right, else the seal of the first part of it that has a hint."""
-    if not options(answer):
-        raise Blank
-    if seal(question.title, answer) == question.right:
-        return None
-    seals = [seal(question.title, part) for part in (answer, *options(answer))]
+    form = "That is not a whole answer. Give the options in the form the question shows."
+    if question.choices:
+        is_whole = set(map(str.isdigit, picked)) == set(map(str.isdigit, question.choices))
+        expect(is_whole and set(picked) <= set(question.choices), form)
+    if not question.right:
+        return Verdict("recorded", f"{''.join(picked)} is {RECORDED}")
+    if (whole := seal(question.title, answer)) == question.right:
+        return Verdict("right")
+    seals = [whole] if whole in question.hints else [seal(question.title, one) for one in picked]
     known = [found for found in seals if found in question.hints]
-    expect(known, "That is not a whole answer. Give the options in the form the question shows.")
-    return known[0]
+    expect(known or question.choices, form)
+    hints = " ".join(question.hints[found] for found in known) or "Another option applies as well."
+    return Verdict("wrong", hints, known[0] if known else whole)
 
 
 @functools.lru_cache(maxsize=512)
 def _compile(source: str) -> CodeType:
-    return compile(source, student.CHECKS_FILE, "exec")
+    return compile(source, "<checks>", "exec")

@@ -7,7 +7,10 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+
+import nbformat
 
 from coursekit.course.exercises.master import Master, read_all
 
@@ -82,7 +85,8 @@ def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
     else:
         text = content.decode(errors="replace")
         if name.endswith(".ipynb"):
-            text = re.sub(r'\\n",\s*"', "\n", text)
+            with suppress(Exception):  # What is not a notebook is read as it stands.
+                yield name, "\n".join(cell.source for cell in nbformat.reads(text, 4).cells)
         yield name, text
         if name.endswith((".html", ".htm", ".xml")):
             yield name, html.unescape(re.sub(r"<[^<>]*>", " ", text))

@@ -1,19 +1,20 @@
 """Running a notebook cell by cell, and judging each answer at the moments when it counts.
 
-An answer is judged where it is first given, at each `exercise.check` of it, and at the end. Right
-once is right, so a name may be reused later. A cell or a function that has to be stopped costs a
-new process, in which the cells that did finish are run again.
+An answer counts as it stands at its last `exercise.check`, or where it is first given if it has
+none, so a name may be reused later. It also counts if it is right at the end. Of a choice, only the
+last that was made counts. A cell or a function that has to be stopped costs a new process, in which
+the cells that did finish are run again.
 """
 
 import pickle
 import re
-import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack
 
 from coursekit.course.exercises.checks import Checks, Question
 from coursekit.course.exercises.judge import NOT_ANSWERED, Judge, Lost, Verdict
 from coursekit.course.exercises.process import SECONDS, Process
+from coursekit.course.exercises.submission import answers
 from coursekit.errors import InputError
 
 Start = Callable[[], AbstractContextManager[Process]]
@@ -52,7 +53,7 @@ class Sitting:
         self.process: Process | None = None
         self.finished: list[str] = []
         self.stops = 0
-        self.deadline = time.monotonic() + BUDGET * seconds + SECONDS_TO_START
+        self.processes: list[Process] = []
         self.verdicts = {question.name: Verdict("blank", NOT_ANSWERED) for question in questions}
         self.judged_after: dict[str, int] = {}  # how many cells had run at the last judging
         self.excuses: dict[str, Verdict] = {}  # why an answer is missing
@@ -67,11 +68,12 @@ class Sitting:
             self.failures[cell] = f"The cell that starts `{first_line}` failed. {failure.message}"
         for question in self.questions:
             name, status = question.name, self.verdicts[question.name].status
-            answers = re.search(rf"(?m)^[ \t]*(def +{name}\b|{name} *[=:])", cell)
+            gives = answers(cell, name)
             checks = re.search(rf"""\.check\( *["']{name}["']""", cell)
-            if answers and failure:
+            if gives and failure:
                 self.excuses[name] = Verdict(failure.status, f"Its cell failed. {failure.message}")
-            if (answers and status in ("blank", "stopped")) or (checks and status != "stopped"):
+            is_open = status in ("blank", "stopped") or question.kind == "choose"
+            if (gives and is_open) or (checks and status != "stopped"):
                 self._judge(question, is_final=False)
         return failure.message if failure else ""
 
@@ -94,7 +96,8 @@ class Sitting:
 
     def _judge(self, question: Question, is_final: bool) -> None:
         before = self.verdicts[question.name]
-        if before.status == "right" or self.judged_after.get(question.name) == len(self.finished):
+        is_settled = is_final and before.status == "right" and question.kind != "choose"
+        if is_settled or self.judged_after.get(question.name) == len(self.finished):
             return
         self.judged_after[question.name] = len(self.finished)
         try:
@@ -103,6 +106,8 @@ class Sitting:
             verdict = self._stopped(lost)
         # By the end the name may mean something else, and a hint about that would mislead.
         is_news = verdict.status != "blank" and not is_final
+        if question.kind == "choose":
+            is_news = bool(verdict.mistake) or verdict.status == "recorded"
         if is_news or verdict.status == "right" or before.status == "blank":
             self.verdicts[question.name] = verdict
 
@@ -113,7 +118,7 @@ class Sitting:
 
     def _ready(self) -> Process:
         """A process that has run every finished cell, with the clock started."""
-        while self.stops <= MOST_STOPS and time.monotonic() < self.deadline:
+        while self.stops <= MOST_STOPS and self._spent() < BUDGET * self.seconds:
             if self.process:
                 self.process.allow(self.seconds)
                 return self.process
@@ -128,6 +133,9 @@ class Sitting:
                     break
         raise Lost("The notebook had used up its time before this was reached.")
 
+    def _spent(self) -> float:
+        return sum(process.spent for process in self.processes)
+
     def _fresh(self) -> Process:
         process = self.stack.enter_context(self.start())
         process.allow(SECONDS_TO_START)
@@ -138,4 +146,6 @@ class Sitting:
             raise InputError(
                 "Python could not be started to run the notebook. Is the machine out of memory?"
             ) from None
+        process.spent = 0.0  # starting up is not the student's doing
+        self.processes.append(process)
         return process

@@ -24,6 +24,8 @@ def encode(value: Any) -> Any:
             raise Blank
         case np.datetime64() | pd.Timestamp() | pd.Interval():
             return str(value)
+        case np.floating():  # The `item` of a long double is a long double.
+            return float(value)
         case np.generic():
             return encode(value.item())
         case None | bool() | int() | float() | str():
@@ -42,7 +44,8 @@ def encode(value: Any) -> Any:
         case np.ndarray():
             expect(value.size <= MOST_VALUES, f"The answer holds over {MOST_VALUES:,} values.")
             is_numeric = value.dtype.kind in "biuf"
-            items = value.tolist() if is_numeric else encode(value.tolist())
+            plain = (value.astype(float) if value.dtype.kind == "f" else value).tolist()
+            items = plain if is_numeric else encode(plain)
             return {"array": [items, value.dtype.kind]}
         case Mapping():
             return {"dict": [[encode(key), encode(item)] for key, item in value.items()]}
@@ -70,6 +73,20 @@ def decode(plain: Any) -> Any:
         case {"dict": pairs}:
             return {_label(decode(key)): decode(item) for key, item in pairs}
     return plain
+
+
+def checksum(data: Any) -> float:
+    """A total of the numbers in some data, by which to know them again."""
+    match data:
+        case Mapping() | pd.DataFrame():
+            return sum(checksum(item) for _, item in data.items())
+        case list() | tuple():
+            return sum(map(checksum, data))
+    array = np.asarray(data).ravel()
+    if array.dtype.kind not in "biuf":
+        return 0.0
+    # The logarithm keeps one large number from drowning the rest, and the weights notice order.
+    return float(np.nansum(np.log1p(np.abs(array.astype(float))) * np.linspace(1, 2, array.size)))
 
 
 def _labels(plain: Any) -> pd.Index:

@@ -18,9 +18,6 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()
 
 
-digest = fingerprint
-
-
 def personal_rng(student: object, seed: int, *purpose: str) -> np.random.Generator:
     """The generator of one student in one edition. Each `purpose` gives an independent one."""
     return np.random.default_rng(int(fingerprint(canonical(student), seed, *purpose), 16))

@@ -3,19 +3,27 @@
 Requests are trusted and may hold any object. Replies are not, and hold plain values only.
 """
 
+import linecache
 import sys
 import threading
+import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from coursekit.course.exercises.answers import Wrong, expect
 from coursekit.course.exercises.plain import Blank, encode
 
-CHECKS_FILE = "<checks>"
 IMPORTING = ("__getattr__", "<module>")  # `import coursekit` loads its modules on first use
+
+
+class Forbidden(Exception):
+    """A function broke the rule about which libraries it may call."""
 
 
 def reply(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
@@ -23,11 +31,15 @@ def reply(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
     name = request["name"]
     try:
         value = namespace.get(name, ...)
+        if "example" in request:
+            with warnings.catch_warnings(action="ignore"):
+                return {"shown": shown(eval(request["example"], namespace | {"np": np}))}
+        if request.get("is_function") and (code := getattr(value, "__code__", None)):
+            value = ... if ... in code.co_consts and not code.co_names else "a function"
         if "args" not in request or value is ...:
             return {"value": encode(value)}
         expect(callable(value), f"`{name}` should be a function.")
-        with warnings.catch_warnings(), unaided(request["forbid"], request["allow"]):
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"), unaided(request["forbid"], request["allow"]):
             result = value(*request["args"], **request["kwargs"])
             expect(result is not None, f"`{name}` returns nothing. Does it end with `return`?")
             return {"value": encode(result)}
@@ -35,10 +47,34 @@ def reply(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
         return {"blank": True}
     except Wrong as wrong:
         return {"wrong": str(wrong)}
+    except Forbidden as error:
+        return {"refused": str(error)}
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
-        return {"wrong": f"Calling `{name}` raised {describe(error)}"}
+        return {"raised": f"Calling `{name}` raised {describe(error)}{_line(error, namespace)}"}
+
+
+def shown(value: Any) -> str:
+    """A result in short, and the same whichever containers hold it."""
+    match value:
+        case pd.DataFrame() | pd.Series() | pd.Index() | np.ndarray():
+            return shown(np.asarray(value).tolist())
+        case Mapping():
+            return "{" + ", ".join(f"{key!r}: {shown(item)}" for key, item in value.items()) + "}"
+        case list() | tuple() | range() | set():
+            return f"[{', '.join(map(shown, value))}]"
+        case float() | np.floating():
+            return f"{round(float(value), 10) + 0.0:.6g}"
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _line(error: BaseException, namespace: dict[str, Any]) -> str:
+    """The last line of the student's own code that was running when an error arose."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [(frame.f_code.co_filename, at) for frame, at in frames if frame.f_globals is namespace]
+    text = linecache.getline(*own[-1]).strip() if own else ""
+    return f"\nIt arose in line {own[-1][1]} of its cell:\n    {text[:200]}" if text else ""
 
 
 def describe(error: BaseException) -> str:
@@ -52,7 +88,7 @@ def describe(error: BaseException) -> str:
 def unaided(forbid: Sequence[str], allow: Sequence[str]) -> Iterator[None]:
     """Fail if the code within runs a function of a forbidden module, under whatever name.
 
-    Functions named in `allow`, and those that the check passed in, may call what they like.
+    The modules' own functions that are named in `allow` may call what they like.
     """
     if not forbid:
         yield
@@ -62,16 +98,16 @@ def unaided(forbid: Sequence[str], allow: Sequence[str]) -> Iterator[None]:
 
     def is_forbidden(frame: FrameType) -> bool:
         module = str(frame.f_globals.get("__name__"))
-        return module.startswith(modules) and not module.startswith(__package__)
+        if not module.startswith(modules) or module.startswith(__package__):
+            return False
+        # Code can call itself what it likes, but cannot so easily borrow a module's globals.
+        return getattr(sys.modules.get(module), "__dict__", None) is frame.f_globals
 
     def watch(frame: FrameType, *_: object) -> None:
         if used or not is_forbidden(frame):
             return
         caller: FrameType | None = frame
         while caller and caller.f_code is not reply.__code__:
-            code = caller.f_code
-            if code.co_filename == CHECKS_FILE:
-                return
             if is_forbidden(caller) and not allowed.isdisjoint(_names(caller)):
                 return
             caller = caller.f_back
@@ -87,8 +123,9 @@ def unaided(forbid: Sequence[str], allow: Sequence[str]) -> Iterator[None]:
         sys.settrace(before[0])
         threading.settrace(before[1])
     if used:
-        raise Wrong(f"Write this one yourself: calling {used[0]} earns nothing here.")
-    expect(watched, "The function switched off the check's tracing. Remove any debugger calls.")
+        raise Forbidden(f"Write this one yourself: calling {used[0]} earns nothing here.")
+    if not watched:
+        raise Forbidden("The function switched off the check's tracing. Remove any debugger calls.")
 
 
 def _names(frame: FrameType) -> list[str]:

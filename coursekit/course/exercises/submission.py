@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import nbformat
 from markdown_it import MarkdownIt
 
-from coursekit.course.exercises.checks import PACKED, Checks
+from coursekit.course.exercises.checks import FORMAT, PACKED, Checks
 from coursekit.course.exercises.fences import mend
 from coursekit.course.exercises.written import Written, answer_to
 from coursekit.errors import InputError
@@ -53,10 +53,21 @@ class Submission:
 
     def written(self, question: Written) -> str:
         """What the student wrote in answer to a written question."""
-        titles = re.findall(r"(?m)^## (\d+\. .+)", self.text)
-        with suppress(InputError):  # the checks can tell our headings from the student's
-            titles = self.checks().titles
-        return answer_to(question.title, self.text, titles, question.prompt)
+        title, titles = question.title, re.findall(r"(?m)^## (\d+\. .+)", self.text)
+        # The checks can tell our headings from the student's, and know what a question was called.
+        with suppress(InputError, AttributeError):
+            checks = self.checks()
+            titles, by_name = checks.titles, {name: old for old, name in checks.names.items()}
+            title = by_name.get(question.name, title)
+        return answer_to(title, self.text, titles, question.prompt)
+
+    @property
+    def version(self) -> int:
+        """The format of the exercise. One that has lost its checks is known by its wording."""
+        try:
+            return self.checks().format
+        except InputError:
+            return 1 if "so a classmate's numbers will" in self.text else FORMAT
 
     def checks(self) -> Checks:
         """The checks that the notebook carries. A grader trusts them with nothing."""

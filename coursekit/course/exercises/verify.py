@@ -1,78 +1,143 @@
-"""The test of the graders: does each check accept what it should, and name what it rejects?"""
+"""The test of the checks: does each accept what it should, and name what it rejects?"""
 
 import contextlib
+import copy
 import io
 import time
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-from coursekit.course.exercises.checks import Question
-from coursekit.course.exercises.judge import Judge, within
-from coursekit.course.exercises.master import Master, Problem
+import numpy as np
+
+from coursekit.course.exercises import replay
+from coursekit.course.exercises.calls import Ask
+from coursekit.course.exercises.checks import Checks, options
+from coursekit.course.exercises.judge import Judge, Verdict, within
+from coursekit.course.exercises.keys import RIGHT
+from coursekit.course.exercises.master import Master
+from coursekit.course.exercises.pool import shipped
+from coursekit.course.exercises.problem import Problem
 from coursekit.course.exercises.student import describe
 
 IDS = 50
 THOROUGH = 2  # so many IDs also meet the notebook's checks, and nonsense
 NONSENSE = ["0", "-1e9", "'nonsense'", "float('nan')", "[]", "{}"]
+# In an own-data mistake, `...` and `None` stand for parts whose value does not matter.
+FILL_IN = """
+_parts = {name} if len({wrong}) > 1 else [{name}]
+_parts = [wrong if part is ... or part is None else part for part, wrong in zip(_parts, {wrong})]
+{name} = _parts if len(_parts) > 1 else _parts[0]"""
+
+
+class Student:
+    """Someone who has answered every question as the master does, and can try other answers."""
+
+    def __init__(self, master: Master, checks: Checks, student_id: str) -> None:
+        self.judge = Judge(checks, student_id, checks.edition)
+        self.questions = {question.name: question for question in checks.questions}
+        self.before: dict[str, dict[str, Any]] = {}  # the notebook's names at each question
+        namespace = replay.run([master.preamble], self.judge.data())
+        for step in master.steps:
+            if isinstance(step, Problem):
+                self.before[step.name] = dict(namespace)
+            exec(step if isinstance(step, str) else step.solution, namespace)
+
+    def attempt(
+        self, problem: Problem, code: str, names: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """The notebook's names after this code has been run in the answer's cell."""
+        namespace = self.before[problem.name] | (names or {})
+        namespace["rng"] = copy.deepcopy(namespace.get("rng"))
+        exec(code, namespace)
+        return namespace
+
+    def verdict(self, problem: Problem, code: str) -> Verdict:
+        """The verdict on this code as the answer."""
+        ask = within(self.attempt(problem, code))
+        return self.judge.verdict(self.questions[problem.name], ask)
+
+    @staticmethod
+    def asking(namespace: dict[str, Any], replies: list[dict[str, Any]]) -> Ask:
+        """A way to ask a notebook that also keeps its replies."""
+
+        def ask(request: dict[str, Any]) -> dict[str, Any]:
+            replies.append(reply := within(namespace)(request))
+            return reply
+
+        return ask
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+        yield
 
 
 def verify(master: Master, seed: int, ids: int = IDS) -> tuple[list[str], dict[str, float]]:
     """What went wrong over so many students, and the CPU seconds that each question took."""
     faults: Counter[str] = Counter()
     seconds = dict.fromkeys((problem.name for problem in master.problems), 0.0)
-    with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
-        warnings.simplefilter("ignore")
-        for index in range(ids):
-            for hidden in (True, False) if index < THOROUGH else (True,):
-                faults.update(_faults(master, seed, index, hidden, seconds))
+    graders = master.checks(seed, hidden=True)
+    sittings = [("", graders, index) for index in range(ids)]
+    if not master.is_exam:
+        own = shipped(master, seed)
+        own = replace(own, questions=[one for one in own.questions if one.kind != "choose"])
+        sittings += [(" in the notebook", own, index) for index in range(THOROUGH)]
+    with quietly():
+        for where, checks, index in sittings:
+            student = Student(master, checks, f"s{1000 + index}")
+            for problem in (one for one in master.problems if one.name in student.questions):
+                start = time.process_time()
+                faults.update(_faults(student, problem, index < THOROUGH, where))
+                seconds[problem.name] += time.process_time() - start
     return [f"{fault} ({count} times)" for fault, count in faults.items()], seconds
 
 
-def _faults(
-    master: Master, seed: int, index: int, hidden: bool, seconds: dict[str, float]
-) -> Iterator[str]:
-    """Work through the exercise as one student, trying every variant of each answer."""
-    checks = master.checks(seed, hidden)
-    questions = {question.name: question for question in checks.questions}
-    judge = Judge(checks, f"s{1000 + index}", seed)
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    exec(master.preamble, namespace)
-    namespace["data"] = judge.data()
-    for step in master.steps:
-        if isinstance(step, str):
-            exec(step, namespace)
+def _faults(student: Student, problem: Problem, thorough: bool, where: str) -> Iterator[str]:
+    for label, code, wanted in _trials(student, problem, thorough):
+        try:
+            verdict = student.verdict(problem, code)
+        except Exception as error:
+            yield f"{problem.name}: {label} raised {describe(error)}"
             continue
-        question, start = questions[step.name], time.process_time()
-        for label, code, wanted in _trials(step, question, thorough=index < THOROUGH):
-            # The solution comes last, and stays for the later questions.
-            attempt = namespace if code is step.solution else dict(namespace)
-            try:
-                exec(code, attempt)
-            except Exception as error:
-                yield f"{step.name}: {label} raised {describe(error)}"
-                continue
-            verdict = judge.verdict(question, within(attempt))
-            if not {verdict.status, verdict.mistake} & wanted:
-                where = "" if hidden else " in the notebook"
-                got = verdict.mistake or f"{verdict.status}. {verdict.message}"
-                yield f"{step.name}: {label} was judged{where}: {got}"
-        seconds[step.name] += time.process_time() - start
+        if not {verdict.status, verdict.mistake} & wanted:
+            got = verdict.mistake or f"{verdict.status}. {verdict.message}".partition("\n")[0]
+            yield f"{problem.name}: {label} was judged{where}: {got}"
 
 
 def _trials(
-    problem: Problem, question: Question, thorough: bool
+    student: Student, problem: Problem, thorough: bool
 ) -> Iterator[tuple[str, str, set[str]]]:
     """A label, an answer, and the statuses or mistakes that would be a fair verdict on it."""
-    yield "the blank", problem.stub, {"blank"}
+    question = student.questions[problem.name]
+    if thorough:
+        yield "the blank", problem.stub, {"blank"}
     for junk in NONSENSE if thorough else []:
         prefix = "lambda *args, **kwargs: " * question.is_function
         yield f"the nonsense {junk}", f"{problem.name} = {prefix}{junk}", {"wrong", "blank"}
     for name, _, code in problem.mistakes:
-        key = problem.seal(code) if question.kind == "choose" else name
-        if key in question.hints:
-            yield f"the mistake {name}", code, {key}
+        if problem.kind == "choose":
+            yield f"the mistake {name}", _whole_choice(problem, code), {problem.seal(code)}
+        elif name in question.hints:
+            yield f"the mistake {name}", code + _filling(student, problem), {name}
     for count, code in enumerate(problem.alternatives, 1):
         yield f"alternative {count}", code, {"right"}
     yield "the solution", problem.solution, {"right"}
+
+
+def _filling(student: Student, problem: Problem) -> str:
+    if not problem.is_own_data:
+        return ""
+    right = student.judge.key(student.questions[problem.name])[RIGHT]
+    wrong = [np.full(np.shape(part), -98765.4).tolist() for part in right]
+    return FILL_IN.format(name=problem.name, wrong=wrong)
+
+
+def _whole_choice(problem: Problem, code: str) -> str:
+    """A wrong letter with the right number, or the other way about."""
+    wrong, right = options(problem.choice(code)), options(problem.choice(problem.solution))
+    others = [one for one in right if one.isdigit() not in map(str.isdigit, wrong)]
+    return f"{problem.name} = {[*wrong, *others]}"

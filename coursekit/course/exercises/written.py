@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from coursekit.errors import InputError
+
 HEADING = re.compile(r"^#{1,3} +(.+)$", re.MULTILINE)
 YOUR_ANSWER = "**Your answer to “{}”:**"
 MARKER = re.compile(r"\*\*Your answer to “(.+?)”:\*\*")
+RUBRIC = re.compile(r"(?m)^[-*] +((\d+(?:\.\d+)?) points?)(?: \(([\w-]+)\))?: +(.+(?:\n +\S.*)*)")
+ADVICE = re.compile(r"(?m)^[-*] +Advice \(([\w-]+)\): +(.+(?:\n +\S.*)*)")
 PLACEHOLDER = "*Write here.*"
 LAST_HEADINGS = ("Quiz", "Hand in")
 
@@ -34,6 +38,23 @@ class Written:
     @property
     def points(self) -> float:
         return sum(line.points for line in self.rubric)
+
+
+def read_written(name: str, title: str, text: str, solution: str) -> Written:
+    """A question from its cell's text, and from what stands between the solution markers."""
+    advice = {line: " ".join(words.split()) for line, words in ADVICE.findall(solution)}
+    rubric = [
+        Line(line or str(place), float(points), " ".join(words.split()), advice.get(line, ""))
+        for place, (_, points, line, words) in enumerate(RUBRIC.findall(text), 1)
+    ]
+    names, model_answer = {line.name for line in rubric}, ADVICE.sub("", solution).strip()
+    if not rubric or len(names) < len(rubric):
+        raise InputError("Give a rubric of lines like `- 1 point (name): …`, no two of one name.")
+    if not set(advice) <= names:
+        raise InputError("Advice must bear the name of a line of the rubric.")
+    if not model_answer:
+        raise InputError("A written question has a model answer between solution markers.")
+    return Written(name, title, RUBRIC.sub(r"- \1: \4", text), rubric, model_answer)
 
 
 def unnumbered(title: str) -> str:

@@ -15,7 +15,7 @@ def test_the_command_at_the_foot_of_an_exercise_works_or_says_where_the_file_is(
     [typed] = re.findall(r"`coursekit check (.+?)`", path.read_text(encoding="utf-8"))
     monkeypatch.chdir(tmp_path)
     check(Path(typed))
-    assert "7 of 7" in capsys.readouterr().out
+    assert "3 of 7" in capsys.readouterr().out
     monkeypatch.chdir(path.parent)
     with pytest.raises(InputError, match=r"From this folder, it is 01-toy\.md"):
         check(Path(typed))

@@ -9,6 +9,7 @@ from pygments.lexers import PythonLexer
 
 from coursekit.course.exercises import generate, leaks, master
 from coursekit.course.exercises.submission import parse
+from coursekit.course.exercises.survival import survival
 from coursekit.course.exercises.verify import verify
 from coursekit.errors import InputError
 from tests.course.exercises.classroom import SOLUTIONS, TOY, TOY_FILE, toy_course
@@ -115,11 +116,32 @@ def test_the_message_of_a_hidden_check_may_appear_in_feedback(solutions, tmp_pat
     [
         ("(len(values) - 1)", "len(values)", "spread: the solution was judged"),
         ("np.average(heights)", "np.median(heights)", "centre: alternative 1 was judged"),
-        ("centre = heights.sum()\n", "centre = heights.max()\n", "centre: the mistake total"),
-        ("    return match(answer, data", "    return None and match(answer, data", "the nonsense"),
+        ("centre = heights.sum()\n", "centre = heights.mean()\n", "centre: the mistake total"),
+        ("for values in samples", "for values in []", "the nonsense"),
     ],
 )
 def test_the_test_of_the_graders_notices_a_faulty_one(solutions, old, new, fault):
     assert verify(TOY, 2027, ids=2)[0] == []
     faults, _ = verify(master.read(spoil(solutions, old, new)), 2027, ids=2)
     assert any(fault in line for line in faults)
+
+
+def test_mutation_finds_a_check_that_is_too_lax(solutions):
+    assert not any(fates.survived for fates in survival(TOY, 2027).values())
+    lax = master.read(spoil(solutions, "values.std()}", "values.std()}, rtol=0.4"))
+    assert {"30% too large", "1 -> 0"} <= set(survival(lax, 2027)["spread"].survived)
+
+
+def test_a_line_of_a_rubric_keeps_its_name_and_students_do_not_see_it(solutions):
+    [written] = master.read(spoil(solutions, "Says why.", "Gives the cause.")).written
+    assert [(line.name, line.points) for line in written.rubric] == [("why", 1), ("well", 2)]
+    assert written.rubric[0].advice == "Think of another sample."
+    assert "Advice" not in written.model_answer
+    assert "- 1 point: Gives the cause." in written.prompt
+
+
+def test_hidden_lines_may_reject_data_but_not_change_them(solutions, tmp_path):
+    change = "size=30)}\n### BEGIN HIDDEN\ndata['heights'] += 1\n### END HIDDEN"
+    spoil(solutions, "size=30)}", change)
+    with pytest.raises(InputError, match="may only reject a draw"):
+        generate.generate(solutions, tmp_path / "out", 2027)

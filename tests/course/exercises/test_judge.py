@@ -10,11 +10,13 @@ from coursekit.course.exercises import Exercise, personal_rng
 from coursekit.course.exercises.command import check
 from coursekit.course.exercises.judge import Judge, within
 from coursekit.course.exercises.plain import decode, encode
+from coursekit.course.exercises.pool import shipped
 from coursekit.errors import InputError
 from tests.course.exercises.classroom import TOY, blank, hand_in, solved
 
-CHECKS = TOY.checks(2027, hidden=False)
+CHECKS = TOY.checks(2027, hidden=True)
 SPREAD, CENTRE, PICK = CHECKS.questions
+PACKED = shipped(TOY, 2027).pack()
 
 
 def verdict(question, code):
@@ -83,7 +85,7 @@ def spread(values):
 
 
 def test_the_check_in_a_notebook_names_the_mistake_and_not_the_answer(capsys):
-    exercise = Exercise("s1", 2027, CHECKS.pack())
+    exercise = Exercise("s1", 2027, PACKED)
     cell = """
 exercise.check("centre")
 centre = exercise.data["heights"].sum()
@@ -99,7 +101,7 @@ exercise.check("centre")"""
 
 
 def test_a_check_notices_data_that_were_made_for_another_id(capsys):
-    exercise = Exercise("", 2027, CHECKS.pack())
+    exercise = Exercise("", 2027, PACKED)
     exec("exercise.check('centre')", {"exercise": exercise, "STUDENT_ID": "s1"})
     assert "Your ID has changed" in capsys.readouterr().out
 
@@ -115,7 +117,7 @@ def test_the_command_needs_nothing_but_the_notebook(tmp_path, monkeypatch, capsy
 
 def test_the_command_explains_a_file_that_it_cannot_check(tmp_path):
     notebook = blank("s1")
-    del notebook.cells[2]
+    del notebook.cells[3]
     with pytest.raises(InputError, match="has lost the folded cell"):
         check(hand_in(tmp_path / "mine.md", notebook))
     with pytest.raises(InputError, match="There is no file"):

@@ -1,0 +1,111 @@
+"""The check's side of calling a student's function, and of helping when no known mistake fits."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from coursekit.course.exercises.answers import Wrong, expect
+from coursekit.course.exercises.checks import Question
+from coursekit.course.exercises.plain import Blank, decode
+
+Ask = Callable[[dict[str, Any]], dict[str, Any]]
+SEEDS = 8  # a result with few possible values may repeat by chance, but not so many times
+OTHER_SOURCE = (
+    "With the same `rng` it gives different results, so nobody could repeat them. Draw from the "
+    "`rng` that is passed in, and not from `np.random` or the notebook's own generator."
+)
+NO_CHANCE = "It gives the same result whatever `rng` is passed in. Draw from that generator."
+
+
+class Raised(Wrong):
+    """The student's function raised an exception."""
+
+
+class Refused(Wrong):
+    """The student's function broke a rule, so what it returns is beside the point."""
+
+
+def value_of(reply: dict[str, Any]) -> Any:
+    """The value in a reply from the student's side."""
+    if "blank" in reply:
+        raise Blank
+    for name, error in ("wrong", Wrong), ("raised", Raised), ("refused", Refused):
+        if name in reply:
+            raise error(str(reply[name])[:600])
+    try:
+        return decode(reply["value"])
+    except Exception:
+        raise Wrong("The answer is not in the form that the question asks for.") from None
+
+
+class StandIn:
+    """What a check calls in place of the student's function."""
+
+    def __init__(self, question: Question, ask: Ask) -> None:
+        self.question, self.ask = question, ask
+        self.arguments: list[Any] = []
+        self.random_call: tuple[tuple[Any, ...], dict[str, Any]] | None = None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not self.random_call and any(map(_is_generator, [*args, *kwargs.values()])):
+            self.random_call = args, kwargs
+        # A copy of a generator would give every call the same numbers.
+        return value_of(self._reply(args, kwargs, lambda rng: rng.spawn(1)[0]))
+
+    def require_working_examples(self) -> None:
+        """Mark the function wrong if it cannot even run on one of the question's examples."""
+        for call in self.question.examples:
+            if raised := self.ask({"name": self.question.name, "example": call}).get("raised"):
+                raise Wrong(f"{str(raised)[:600]}\nThe call was:\n    {call}")
+
+    def require_use_of_rng(self) -> None:
+        """Mark the function wrong unless the generator that it is given decides its result."""
+        if not (call := self.random_call):
+            return
+
+        def under(seed: int) -> str:
+            return repr(self._reply(*call, lambda _: np.random.default_rng(seed)))
+
+        first = under(0)
+        expect(under(0) == first, OTHER_SOURCE)
+        expect(any(under(seed) != first for seed in range(1, SEEDS)), NO_CHANCE)
+
+    def with_help(self, wrong: Wrong) -> str:
+        """The message of a wrong answer, and a small call that the student can try."""
+        name, examples = self.question.name, self.question.examples
+        if isinstance(wrong, Refused):
+            return str(wrong)
+        again = f"In the notebook, after its check, `{name}(*exercise.arguments)` repeats the call."
+        for call, right in examples.items():
+            reply = self.ask({"name": name, "example": call})
+            theirs = str(reply.get("shown", "an error"))[:300]
+            if isinstance(wrong, Raised):
+                if "raised" in reply:
+                    return f"{wrong}\nThis call fails too. It should give {right}.\n    {call}"
+            elif theirs != right:
+                label = "One right result" if "default_rng" in call else "It should give"
+                return f"{wrong}\nTry this:\n    {call}\n{label}: {right}\nYours gives: {theirs}"
+        if examples and not isinstance(wrong, Raised):
+            return f"{wrong}\nIt works on small cases, and fails on the check's. {again}"
+        return f"{wrong}\n{again}" if isinstance(wrong, Raised) else str(wrong)
+
+    def _reply(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], fresh: Callable[[Any], Any]
+    ) -> dict[str, Any]:
+        def sent(argument: Any) -> Any:
+            return fresh(argument) if _is_generator(argument) else argument
+
+        self.arguments = [sent(argument) for argument in args]
+        request = {
+            "name": self.question.name,
+            "args": self.arguments,
+            "kwargs": {name: sent(argument) for name, argument in kwargs.items()},
+            "forbid": self.question.forbid,
+            "allow": self.question.allow,
+        }
+        return self.ask(request)
+
+
+def _is_generator(argument: Any) -> bool:
+    return isinstance(argument, np.random.Generator)
