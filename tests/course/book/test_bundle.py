@@ -50,6 +50,11 @@ def mean(values):
 def mean(values):
     return 0
 ```
+
+```python
+# Examples
+mean([1, 2])
+```
 <!-- END SOLUTION -->"""
 CHECKS = """\
 ```{code-cell} ipython3
