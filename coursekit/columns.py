@@ -38,6 +38,31 @@ def named_column(data: pd.DataFrame, name: str) -> pd.Series:
     return column
 
 
+def in_order_of(data: Any, column: Any, what: str) -> Any:
+    """The column, with its rows matched to those of the data by label if both have an index."""
+    labelled = pd.Series | pd.DataFrame
+    if not (isinstance(data, labelled) and isinstance(column, labelled)):
+        return column
+    if column.index.equals(data.index):
+        return column
+    if not (column.index.is_unique and data.index.isin(column.index).all()):
+        raise InputError(
+            f"{what} has other row labels than the data, so its rows cannot be matched. Give both "
+            "the same index, or use .to_numpy() to match them by position."
+        )
+    return column.reindex(data.index)
+
+
+def row_labels(labels: Any, what: str, data: Any) -> np.ndarray:
+    """A label for each row of the data, given as the name of a column or as the labels."""
+    if isinstance(labels, str) and isinstance(data, pd.DataFrame):
+        labels = named_column(data, labels)
+    labels = in_order_of(data, labels, what)
+    if np.shape(labels) != (len(data),):
+        raise InputError(f"{what} must name a column of a DataFrame, or give a label for each row.")
+    return np.asarray(labels)
+
+
 def as_column(values: Any) -> Column:
     """Numbers and booleans as floats; anything else as labels, without stray spaces."""
     if not isinstance(values, pd.Series):

@@ -1,20 +1,22 @@
 """The bootstrap of a statistic or of a model's coefficients."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.bootstrapping.coefficients import PairsStudy, ResidualStudy, WildStudy
-from coursekit.bootstrapping.result import BootstrapResult, Interval
+from coursekit.bootstrapping.interval import Interval
+from coursekit.bootstrapping.result import BootstrapResult
 from coursekit.bootstrapping.statistic import StatisticStudy
 from coursekit.bootstrapping.study import Scheme, Study
-from coursekit.columns import class_codes, label_codes, named_column
+from coursekit.columns import class_codes, in_order_of, label_codes, row_labels
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, warn
 from coursekit.models import Model, shared_sample
-from coursekit.refit.engine import ENGINES
+from coursekit.refit.engine import ENGINES, SHORTCUTS
 from coursekit.refit.refits import Tally
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters.batches import Array
@@ -22,16 +24,17 @@ from coursekit.splitters.splitter import MAX_SPLITS, require_units
 
 __all__ = ["BootstrapResult", "Interval", "bootstrap"]
 
-STUDIES = {"pairs": PairsStudy, "residual": ResidualStudy, "wild": WildStudy}
+STUDIES = {"pairs": PairsStudy, "residual": ResidualStudy, "wild": WildStudy, "block": PairsStudy}
 
 
 @documented
 def bootstrap(
     statistic_or_model: Callable | Model,
     data: Any,
-    n_resamples: int = 9999,
+    n_resamples: int | None = None,
     *,
     resample: str = "pairs",
+    block_length: int | None = None,
     strata: Any = None,
     standard_error: Callable | None = None,
     rng: Seed = None,
@@ -46,15 +49,23 @@ def bootstrap(
 
     Parameters
     ----------
-    statistic_or_model : function, OLS or Logit
+    statistic_or_model : function or Model
         A function of the data that returns one number or several, or an unfitted model, whose
-        coefficients are then bootstrapped.
-    data : array, Series or DataFrame
-        The sample, with a row for each case. A model needs a DataFrame.
-    $n_resamples
-    resample : {"pairs", "residual", "wild"}
-        "pairs" draws whole rows. The other two are for `OLS`, and keep the predictors fixed:
-        "residual" draws from the residuals, and "wild" gives each residual a random sign.
+        coefficients are then bootstrapped. A function of arrays that takes an `axis` is given many
+        resamples at once, which is far faster.
+    data : array, Series, DataFrame or tuple of columns
+        The sample, with a row for each case. A model needs a DataFrame. The columns of a tuple are
+        resampled together, and the statistic takes each as an argument.
+    n_resamples : int, optional
+        How many resamples to draw. The default is 9,999, or 999 for a model that has no shortcut
+        and must really be fitted to each, such as a scikit-learn estimator.
+    resample : {"pairs", "block", "residual", "wild"}
+        "pairs" draws whole rows. "block" draws runs of consecutive rows, for a series in time
+        order. The other two are for `OLS`, and keep the predictors fixed: "residual" draws from
+        the residuals, and "wild" gives each residual a random sign.
+    block_length : int, optional
+        The number of rows in a run. The default is found from the data, by the rule of Politis and
+        White (2004).
     strata : str or array, optional
         A column name, or a label for each row. Each stratum is resampled separately.
     standard_error : function, optional
@@ -65,7 +76,7 @@ def bootstrap(
     groups : str or array, optional
         A column name, or a label for each row. Whole groups are then drawn. If a group is drawn
         twice, the statistic sees the copies under different labels, unless its value depends on the
-        labels. With fewer than about 20 groups, the intervals are too short.
+        labels. A Series of groups or strata is matched with the data by its index.
     $engine
     $n_jobs
 
@@ -73,6 +84,7 @@ def bootstrap(
     -------
     BootstrapResult
         The `.estimate`, its `.standard_error`, `.bias` and `.replicates`, and `.interval()`.
+        Printing it shows the default interval, and why that was chosen.
 
     References
     ----------
@@ -86,37 +98,51 @@ def bootstrap(
     >>> low, high = ck.bootstrap(np.mean, auto["mpg"], rng=1).interval()
     >>> round(low, 1), round(high, 1)
     (22.7, 24.2)
+    >>> low, high = ck.bootstrap(pd.Series.corr, (auto["mpg"], auto["weight"]), rng=1).interval()
+    >>> round(low, 2), round(high, 2)
+    (-0.86, -0.8)
     """
-    require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
     require_choice("way to resample", resample, STUDIES)
     require_choice("engine", engine, ENGINES)
+    if n_resamples is None:
+        n_resamples = 999 if _is_slow(statistic_or_model) else 9999
+    require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
+    if resample == "block" and (groups is not None or strata is not None):
+        raise InputError("Blocks are for one series. For several, pass groups= and no resample=.")
+    if resample != "block" and block_length is not None:
+        raise InputError("block_length goes with resample='block'.")
 
-    def scheme(rows: Array) -> Scheme:
-        clusters = _labels(groups, "groups", data, rows, label_codes)
+    def scheme(table: Any, rows: Array) -> Scheme:
+        clusters = _labels(groups, "groups", table, rows, label_codes)
         require_units("The bootstrap", 2, len(rows), clusters)
-        layers = _labels(strata, "strata", data, rows, class_codes)
-        return Scheme(len(rows), n_resamples, fixed(rng), clusters, layers)
+        layers = _labels(strata, "strata", table, rows, class_codes)
+        if block_length is not None:
+            require_count("block_length", block_length, most=len(rows) // 2)
+        length = (block_length or 1) if resample == "block" else None
+        return Scheme(len(rows), n_resamples, fixed(rng), clusters, layers, length)
 
     study: Study
     column = groups if isinstance(groups, str) else None
     if isinstance(statistic_or_model, Model):
         sample = shared_sample([statistic_or_model], data, column)
-        study = STUDIES[resample](
-            statistic_or_model, sample, scheme(sample.positions), engine, n_jobs
-        )
+        drawn = scheme(data, sample.positions)
+        study = STUDIES[resample](statistic_or_model, sample, drawn, engine, n_jobs)
     elif not callable(statistic_or_model):
         raise InputError(
             "Give a function such as np.mean, or an unfitted model, and then the data; "
             f"got a {type(statistic_or_model).__name__} first."
         )
-    elif resample != "pairs":
+    elif resample in ("residual", "wild"):
         raise InputError(f"resample={resample!r} needs an OLS model, to have residuals.")
     else:
         data = _rows(data)
-        whole = scheme(np.arange(len(data)))
+        first = data[0] if isinstance(data, tuple) else data
+        drawn = scheme(first, np.arange(len(first)))
         study = StatisticStudy(
-            statistic_or_model, data, whole, standard_error, engine, n_jobs, column
+            statistic_or_model, data, drawn, standard_error, engine, n_jobs, column
         )
+    if resample == "block" and block_length is None:
+        study.scheme = replace(study.scheme, block_length=study.block_length())
 
     tally = Tally()
     result = BootstrapResult(study, study.replicates(tally), tally)
@@ -125,22 +151,29 @@ def bootstrap(
     return result
 
 
+def _is_slow(model: Any) -> bool:
+    """Whether this is a model that has no shortcut."""
+    has_shortcut = type(model) in SHORTCUTS and not getattr(model, "firth", False)
+    return isinstance(model, Model) and not has_shortcut
+
+
 def _rows(data: Any) -> Any:
-    """The data as rows, safe from later edits."""
+    """The data as rows, or as a tuple of columns whose rows correspond, safe from later edits."""
     if isinstance(data, pd.DataFrame | pd.Series):
         return data.copy()
-    if isinstance(data, dict) or (isinstance(data, tuple) and data and np.ndim(data[0])):
-        raise InputError("Pass one array or DataFrame, with a row per case, not a tuple or a dict.")
+    if isinstance(data, tuple) and data and np.ndim(data[0]):
+        columns = [_rows(column) for column in data]
+        if len({len(column) for column in columns}) > 1:
+            raise InputError(
+                "The columns of a tuple are resampled in pairs, so they must be equally long. For "
+                "separate samples, put them in one table and pass strata=."
+            )
+        labelled = next((column for column in columns if hasattr(column, "index")), None)
+        return tuple(in_order_of(labelled, column, "One column") for column in columns)
     if np.ndim(data) == 0:
         raise InputError(f"data must be an array, Series or DataFrame; got {type(data).__name__}.")
     return np.array(data)
 
 
 def _labels(labels: Any, what: str, data: Any, rows: Array, coder: Callable) -> Array | None:
-    if labels is None:
-        return None
-    if isinstance(labels, str) and isinstance(data, pd.DataFrame):
-        labels = named_column(data, labels)
-    if np.shape(labels) != (len(data),):
-        raise InputError(f"{what} must name a column of a DataFrame, or give a label for each row.")
-    return coder(np.asarray(labels)[rows], what)
+    return None if labels is None else coder(row_labels(labels, what, data)[rows], what)

@@ -1,5 +1,6 @@
-"""Common statistics of one column, for many resamples at once and with the jackknife by formula."""
+"""Common statistics, for many resamples at once and with the jackknife by formula."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ Array = np.ndarray
 
 
 class ClosedForm(NamedTuple):
-    of_rows: Callable[[Array], Array]  # the statistic of each row; it may reorder them in place
-    jackknife: Callable[[Array], Array]  # the statistic without each value in turn
+    of_rows: Callable[..., Array]  # the statistic of each row; it may reorder them in place
+    jackknife: Callable[..., Array]  # the statistic without each value in turn
+    by_counts: bool = False  # `of_rows` takes how often each value was drawn, and then the columns
 
 
 def mean_without_each(x: Array) -> Array:
@@ -39,6 +41,28 @@ def median_without_each(x: Array) -> Array:
     return (low + high) / 2
 
 
+def moments(x: Array, y: Array) -> Array:
+    """The columns whose sums give a correlation. Standardizing first keeps the digits."""
+    x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
+    return np.array([np.ones(len(x)), x, y, x * x, y * y, x * y])
+
+
+def correlation_from(sums: Array) -> Array:
+    x, y, xx, yy, xy = sums[1:] / sums[0]
+    spread = np.array([xx - x * x, yy - y * y])
+    spread[spread <= 1e-12 * np.array([xx, yy])] = np.nan  # a constant column has no correlation
+    return ((xy - x * y) / np.sqrt(spread.prod(axis=0))).clip(-1, 1)
+
+
+def correlation_by_counts(counts: Array, x: Array, y: Array) -> Array:
+    return correlation_from(moments(x, y) @ counts.T)
+
+
+def correlation_without_each(x: Array, y: Array) -> Array:
+    each = moments(x, y)
+    return correlation_from(each.sum(axis=1, keepdims=True) - each)
+
+
 def _variance(ddof: int) -> ClosedForm:
     return ClosedForm(lambda x: x.var(axis=1, ddof=ddof), lambda x: variance_without_each(x, ddof))
 
@@ -51,6 +75,7 @@ def _sd(ddof: int) -> ClosedForm:
 
 MEAN = ClosedForm(lambda x: x.mean(axis=1), mean_without_each)
 MEDIAN = ClosedForm(median_of_rows, median_without_each)
+CORRELATION = ClosedForm(correlation_by_counts, correlation_without_each, by_counts=True)
 
 _KNOWN: list[tuple[Any, ClosedForm]] = [
     (np.mean, MEAN),
@@ -64,6 +89,9 @@ _KNOWN: list[tuple[Any, ClosedForm]] = [
 ]
 
 
-def closed_form(statistic: Callable) -> ClosedForm | None:
-    """The closed form of this very function, if it has one."""
-    return next((form for function, form in _KNOWN if function is statistic), None)
+def closed_form(statistic: Callable, columns: int) -> ClosedForm | None:
+    """The closed form of this very function of so many columns, if it has one."""
+    stats = sys.modules.get("scipy.stats")  # slow to load, and loaded already if it is in use
+    pairs = [(pd.Series.corr, CORRELATION), (stats and stats.pearsonr, CORRELATION)]
+    known = {1: _KNOWN, 2: pairs}.get(columns, [])
+    return next((form for function, form in known if function is statistic), None)

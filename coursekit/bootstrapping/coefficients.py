@@ -7,14 +7,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from coursekit.bootstrapping.intervals import Undefined
 from coursekit.bootstrapping.study import Scheme, Study, stacked
 from coursekit.errors import InputError
 from coursekit.metrics.metric import ratio
-from coursekit.models import OLS, Logit, Model, Sample
+from coursekit.models import OLS, Model, Sample
+from coursekit.models.formula_model import FormulaModel
+from coursekit.models.linear import FittedLinear
+from coursekit.models.robust import robust_errors
 from coursekit.parallel import run
 from coursekit.refit.engine import Refitter
 from coursekit.refit.refits import Tally, Wanted
-from coursekit.splitters.batches import Array, Batch, batch_size
+from coursekit.splitters.batches import Array, Batch
 
 
 class PairsStudy(Study):
@@ -23,14 +27,16 @@ class PairsStudy(Study):
     def __init__(
         self, model: Model, sample: Sample, scheme: Scheme, engine: str, n_jobs: int
     ) -> None:
-        if not isinstance(model, OLS | Logit):
-            raise InputError(
-                f"{model} has no coefficients to bootstrap. Pass a function of the data that fits "
-                "it and returns what you want to know."
-            )
         self.scheme, self.label = scheme, f"coefficients of {model}"
+        if isinstance(model, FormulaModel):  # on other knots, a coefficient means something else
+            sample = model.design(sample)[0].held_in(sample)
         self.refitter = Refitter(model, sample, engine, n_jobs, coefficients=True)
         self.full = self.refitter.full
+        if not hasattr(self.full, "estimates"):
+            raise InputError(
+                f"{model} has no coefficients to bootstrap. Use ck.prediction_uncertainty for its "
+                "predictions, or pass a function of the data that fits it and gives what you need."
+            )
         if self.full.separated:
             raise InputError(self.full.cautions[-1])
         self.estimate, self.names = self.full.estimates, pd.Index(self.full.design.names)
@@ -45,11 +51,24 @@ class PairsStudy(Study):
         return stacked(parts, total, len(self.estimate))
 
     def standard_errors(self) -> tuple[Array | None, Array]:
+        if not isinstance(self.full, FittedLinear):
+            raise Undefined("this model has no formula for a standard error")
         total = self.scheme.n_resamples
         wanted = Wanted(coefficients_of=self.full, standard_errors=True)
         refits = self.refitter.refit(self.scheme.resamples(), wanted, total)
         parts = (some.standard_errors for some in refits)
         return self.full.standard_errors, stacked(parts, total, len(self.estimate))
+
+    def robust_errors(self) -> tuple[Array, Array]:
+        robust = robust_errors(self.full, None, self.scheme.groups, "satterthwaite")
+        se, df = robust.se.to_numpy(), robust.df.to_numpy()
+        if self.scheme.groups is not None:
+            return se, df
+        # A row that is fitted exactly shows nothing of its error, so the others must speak for it.
+        unseen = np.isnan(se)
+        return np.where(unseen, self.full.standard_errors, se), np.where(
+            unseen, self.full.df_resid, df
+        )
 
 
 class ResidualStudy(PairsStudy):
@@ -95,16 +114,13 @@ class ResidualStudy(PairsStudy):
         if strata is None:
             rng, centred = np.random.default_rng(scheme.seed), pool - pool.mean()
             return (
-                centred[rng.integers(len(pool), size=(size, scheme.n))] for size in self._sizes()
+                centred[rng.integers(len(pool), size=(size, scheme.n))]
+                for size in scheme.batch_sizes()
             )
         centred = (
             self.residuals - (np.bincount(strata, self.residuals) / np.bincount(strata))[strata]
         )
         return (centred[batch.draws] for batch in scheme.resamples())
-
-    def _sizes(self) -> Iterator[int]:
-        total, size = self.scheme.n_resamples, batch_size(self.scheme.n)
-        return (min(size, total - done) for done in range(0, total, size))
 
     def refit(self, errors: Array) -> Array:
         """The coefficients and then the standard errors (across) for each set of errors (down)."""
@@ -147,6 +163,6 @@ class WildStudy(ResidualStudy):
         scheme, rng = self.scheme, np.random.default_rng(self.scheme.seed)
         # A row with leverage 1 shows nothing of its own error, so it is given one of typical size.
         errors = np.where(self.informative, self.residuals, self.full.sigma)
-        for size in self._sizes():
+        for size in scheme.batch_sizes():
             signs = 2.0 * rng.integers(2, size=(size, scheme.units)) - 1
             yield errors * (signs if scheme.groups is None else signs[:, scheme.groups])

@@ -1,12 +1,14 @@
-"""The five bootstrap intervals, as in Davison and Hinkley (1997), chapter 5, and R's boot.ci.
+"""The bootstrap intervals. The first five are those of Davison and Hinkley (1997) and R's boot.ci.
 
 Each takes the estimate, its replicates and the two tail probabilities, such as (0.025, 0.975).
 """
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, stdtrit
 
 Array = np.ndarray
+
+FARTHEST = 1 / 25  # of a tail: beyond 0.1% for a 95% interval, an end would rest on the seed
 
 
 class Undefined(Exception):
@@ -61,6 +63,44 @@ def bca(estimate: float, replicates: Array, tails: Array, acceleration: float) -
         raise Undefined(
             "the jackknife gives no acceleration: its estimates are all equal, or one is missing"
         )
+    z0 = bias_correction(estimate, replicates)
+    if (acceleration * (z0 + ndtri(tails)) >= 1).any():
+        raise Undefined("the acceleration is too large for this level")
+    return quantiles(replicates, bca_levels(ndtri(tails), z0, acceleration))
+
+
+def expanded(
+    replicates: Array, tails: Array, z0: float, acceleration: float, df: float, shortfall: float
+) -> Array:
+    """BCa with shortfall × Student's t in place of the normal quantile z.
+
+    BCa treats the spread of the replicates as if it were known, which is the mistake that Student
+    mended. Hesterberg (2015) expands the percentile interval in this way, with df = n − 1.
+    """
+    plain = bca_levels(ndtri(tails), z0, acceleration)
+    wider = bca_levels(shortfall * stdtrit(df, tails), z0, acceleration)
+    edge = FARTHEST * tails[0]
+    return quantiles(replicates, wider.clip(min(edge, plain[0]), max(1 - edge, plain[1])))
+
+
+def stretched(estimate: float, limits: Array, tails: Array, df: float, shortfall: float) -> Array:
+    """Limits moved out from the estimate by shortfall × t / z, if need be past every replicate."""
+    return estimate + (limits - estimate) * shortfall * stdtrit(df, tails) / ndtri(tails)
+
+
+def wilson(share: float, n: int, tails: Array) -> Array:
+    """The proportions p that lie within z √(p (1 − p) / n) of the share seen (Wilson 1927)."""
+    z = ndtri(tails)
+    ends = share + z**2 / (2 * n) + z * np.sqrt(share * (1 - share) / n + (z / (2 * n)) ** 2)
+    return (ends / (1 + z**2 / n)).clip([0, share], [share, 1]).round(15)
+
+
+def bca_levels(z: Array, z0: float, acceleration: float) -> Array:
+    return ndtr(z0 + (z0 + z) / np.maximum(1 - acceleration * (z0 + z), 1e-12))
+
+
+def bias_correction(estimate: float, replicates: Array) -> float:
+    """z₀, for which Φ(z₀) is the share of the replicates that lie below the estimate."""
     # A tie counts half. It is judged with an allowance, so that rounding cannot break it.
     finite = replicates[np.isfinite(replicates)]
     allowance = 1e-10 * np.ptp(finite) if len(finite) else 0
@@ -69,11 +109,7 @@ def bca(estimate: float, replicates: Array, tails: Array, acceleration: float) -
     ) / 2
     if not 0 < below < 1:
         raise Undefined("every replicate lies on one side of the estimate")
-    z0 = ndtri(below)
-    shifted = z0 + ndtri(tails)
-    if (acceleration * shifted >= 1).any():
-        raise Undefined("the acceleration is too large for this level")
-    return quantiles(replicates, ndtr(z0 + shifted / (1 - acceleration * shifted)))
+    return float(ndtri(below))
 
 
 def acceleration(jackknife: Array, strata: Array | None) -> Array:

@@ -6,74 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from coursekit.bootstrapping import intervals
+from coursekit.bootstrapping.automatic import Choice, choose, doubts, expanded
+from coursekit.bootstrapping.interval import Interval
 from coursekit.bootstrapping.study import Study
 from coursekit.errors import require_choice, require_level, warn
 from coursekit.refit.refits import Tally
-from coursekit.report import Axes, Part, Report, number
+from coursekit.report import Axes, Part, Report
 from coursekit.splitters.batches import Array
 
 METHODS = ("normal", "basic", "percentile", "bca", "studentized")
-
-
-class Interval(tuple, Report):
-    """A confidence interval, which unpacks as `(low, high)`.
-
-    Attributes
-    ----------
-    level : float
-        The confidence level.
-    method : str
-        The method that was really used.
-    note : str
-        Why that is not the method that was asked for, or else empty.
-    """
-
-    level: float
-    method: str
-    note: str
-
-    @property
-    def low(self) -> Any:
-        return self[0]
-
-    @property
-    def high(self) -> Any:
-        return self[1]
-
-    @property
-    def name(self) -> str:
-        return f"{100 * self.level:g}% {self.method.replace('bca', 'BCa')} interval"
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """The `low` and `high` ends, with a row for each statistic."""
-        index = self.low.index if isinstance(self.low, pd.Series) else [""]
-        return pd.DataFrame({"low": self.low, "high": self.high}, index)
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each interval as a line.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
-        from coursekit.plots import estimates
-
-        return estimates.intervals(self.table.set_axis(["lower", "upper"], axis=1), self.name, ax)
-
-    def parts(self) -> list[Part]:
-        notes: list[Part] = [self.note] if self.note else []
-        if isinstance(self.low, pd.Series):
-            return [self.name, self.table, *notes]
-        return [f"{self.name}: ({number(self.low)}, {number(self.high)})", *notes]
-
-    __repr__ = Report.__repr__
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -116,6 +60,17 @@ class BootstrapResult(Report):
         return self.tally.engine
 
     @property
+    def block_length(self) -> int | None:
+        """The number of rows in a block, with `resample="block"`."""
+        return self.study.scheme.block_length
+
+    @property
+    def n_fits(self) -> int:
+        """How often the statistic or model is worked out again, for the default interval."""
+        needs_jackknife = self._choice("auto").method == "expanded"
+        return len(self.values) + (len(self.study.scheme.parts()[1]) if needs_jackknife else 0)
+
+    @property
     def separated(self) -> int:
         """The number of resamples with no finite estimate."""
         return self.tally.separated
@@ -136,42 +91,65 @@ class BootstrapResult(Report):
         pairs = zip(self.study.estimate, self.values.T, strict=True)
         return np.array([_spread_and_bias(estimate, values) for estimate, values in pairs])
 
-    def interval(self, level: float = 0.95, method: str = "bca") -> Interval:
-        """Make a confidence interval from the replicates.
+    def interval(self, level: float = 0.95, method: str = "auto") -> Interval:
+        """Make a confidence interval.
+
+        "auto" looks at what was bootstrapped, and never at the clock. It uses the first of these:
+
+        - A series, with `resample="block"`: expanded BCa.
+        - Coefficients with groups, with wild resampling, of a logistic or Poisson regression, with
+          under 10 rows each, or with a level that over 1% of resamples lack: the robust t interval
+          of the fit's `.robust()`. With residual resampling: studentized.
+        - `np.mean`, with groups: robust t. Of 0s and 1s: Wilson's. Of under 10 rows: Student's t.
+          Of up to 1,000 rows, with 10 or more different values: studentized.
+        - Anything else, and whatever has strata: expanded BCa.
+
+        The expanded BCa interval is BCa with Student's t in place of the normal quantile. It costs
+        at most 200 more fits, or 1,000 for a series. "bca" costs one for each row, and
+        "studentized" 50 for each resample if there is no formula for the standard error.
 
         If the interval asked for does not exist, the percentile interval is given, and labelled so.
 
         Parameters
         ----------
         $level
-        method : {"normal", "basic", "percentile", "bca", "studentized"}
-            The kind of interval.
+        method : {"auto", "normal", "basic", "percentile", "bca", "studentized", "expanded"}
+            The kind of interval. The five that R's `boot.ci` has are equal to its own.
 
         Returns
         -------
         Interval
             The ends `(low, high)`: two numbers, or two Series if there are several statistics.
         """
-        rows = np.arange(len(self.values))
-        found = [self._limits(j, rows, level, method) for j in range(self.values.shape[1])]
-        interval = Interval(map(self._labelled, np.transpose([ends for ends, _ in found])))
-        reasons = {j: reason for j, (_, reason) in enumerate(found) if reason}
-        interval.level, interval.method, interval.note = level, method, ""
-        if reasons:
-            names = self.study.names
-            which = "" if names is None else f" for {', '.join(str(names[j]) for j in reasons)}"
-            interval.method = (
-                "percentile" if len(reasons) == len(found) else f"{method} or percentile"
-            )
-            reason = next(iter(reasons.values()))
-            interval.note = (
-                f"The {method} interval is undefined{which}, because {reason}. "
-                "The percentile interval is given instead."
-            )
+        interval = self._interval(level, method)
+        if interval.note:
             warn(interval.note)
         return interval
 
-    def monte_carlo_error(self, level: float = 0.95, method: str = "bca") -> Any:
+    def _choice(self, method: str) -> Choice:
+        method = method.lower() if isinstance(method, str) else method
+        require_choice("interval", method, ("auto", *METHODS, "expanded"))
+        return choose(self.study, self.tally) if method == "auto" else Choice(method, "")
+
+    def _interval(self, level: float, method: str) -> Interval:
+        (method, reason), rows = self._choice(method), np.arange(len(self.values))
+        found = [self._limits(j, rows, level, method) for j in range(self.values.shape[1])]
+        limits = np.array([ends for ends, _ in found])
+        interval = Interval(map(self._labelled, limits.T))
+        interval.level, interval.method, interval.reason = level, method, reason
+        notes = list(doubts(self.study, self.values, limits, method)) if reason else []
+        if undefined := {j: why for j, (_, why) in enumerate(found) if why}:
+            everywhere = len(undefined) == len(found)
+            interval.method = "percentile" if everywhere else f"{method} or percentile"
+            interval.reason = "" if everywhere else reason
+            notes.append(
+                f"The {method} interval is undefined{self.study.naming(list(undefined))}, because "
+                f"{next(iter(undefined.values()))}. The percentile interval is given instead."
+            )
+        interval.note = " ".join(notes)
+        return interval
+
+    def monte_carlo_error(self, level: float = 0.95, method: str = "auto") -> Any:
         """Estimate how much another seed would change the result.
 
         The estimate comes from resampling the replicates. It shrinks like 1 / √n_resamples.
@@ -179,8 +157,8 @@ class BootstrapResult(Report):
         Parameters
         ----------
         $level
-        method : {"normal", "basic", "percentile", "bca", "studentized"}
-            The kind of interval.
+        method : str
+            The kind of interval, as in `interval`.
 
         Returns
         -------
@@ -188,7 +166,7 @@ class BootstrapResult(Report):
             The SD over seeds of `standard_error`, `bias`, `low` and `high`, for each statistic.
         """
         rng, width = np.random.default_rng(0), self.values.shape[1]
-        again = np.empty((200, width, 4))
+        again, method = np.empty((200, width, 4)), self._choice(method).method
         for reported in again:
             rows = rng.integers(len(self.values), size=len(self.values))
             for j, estimate in enumerate(self.study.estimate):
@@ -200,19 +178,25 @@ class BootstrapResult(Report):
         return table.iloc[0].rename(None) if self.study.names is None else table
 
     def _limits(self, j: int, rows: Array, level: float, method: str) -> tuple[Array, str]:
+        """The ends for statistic j from these resamples, and why, if the method is undefined."""
         require_level(level)
-        method = method.lower() if isinstance(method, str) else method
-        require_choice("interval", method, METHODS)
-        rows = rows[~np.isnan(self.values[rows, j])]
-        estimate, values = self.study.estimate[j], self.values[rows, j]
+        study, rows = self.study, rows[~np.isnan(self.values[rows, j])]
+        estimate, values = study.estimate[j], self.values[rows, j]
         tails = np.array([1 - level, 1 + level]) / 2
+        if method == "wilson":
+            return intervals.wilson(estimate, study.scheme.n, tails), ""
+        if method in ("robust", "t"):
+            se, df = study.robust
+            return estimate + se[j] * stdtrit(df[j], tails), ""
         if len(values) < 2:
             return np.full(2, np.nan), ""
         try:
             if method == "bca":
-                return intervals.bca(estimate, values, tails, self.study.acceleration[j]), ""
+                return intervals.bca(estimate, values, tails, study.acceleration[j]), ""
+            if method == "expanded":
+                return expanded(estimate, values, tails, study.influences[j], study.scheme), ""
             if method == "studentized":
-                whole, each = self.study.errors
+                whole, each = study.errors
                 se = self._moments[j, 0] if whole is None else whole[j]
                 return intervals.studentized(estimate, values, tails, se, each[rows, j]), ""
             return getattr(intervals, method)(estimate, values, tails), ""
@@ -224,23 +208,37 @@ class BootstrapResult(Report):
         return float(values[0]) if names is None else pd.Series(values, names)
 
     @property
+    def _names(self) -> list:
+        return [self.study.label] if self.study.names is None else list(self.study.names)
+
+    @cached_property
+    def _default(self) -> Interval:
+        return self._interval(0.95, "auto")
+
+    @property
     def table(self) -> pd.DataFrame:
-        names = [self.study.label] if self.study.names is None else self.study.names
-        values = np.column_stack([self.study.estimate, self._moments])
-        return pd.DataFrame(values, names, ["estimate", "standard_error", "bias"])
+        """Each `estimate`, its `standard_error` and `bias`, and the default 95% interval."""
+        names = self._names if self.study.names is None else self.study.names
+        values = np.column_stack([self.study.estimate, self._moments, self._default.table])
+        return pd.DataFrame(values, names, ["estimate", "standard_error", "bias", "low", "high"])
 
     def parts(self) -> list[Part]:
-        scheme = self.study.scheme
+        scheme, interval = self.study.scheme, self._default
         drawn = f"{scheme.units:,} {'rows' if scheme.groups is None else 'groups'}"
+        if scheme.block_length:
+            drawn += f", in blocks of {scheme.block_length:,}"
         title = f"Bootstrap of the {self.study.label}: {len(self.values):,} resamples of {drawn}"
-        return [title, self.table, *self.cautions]
+        because = interval.reason and f", chosen because {interval.reason}"
+        cost = f" It took {self.n_fits:,} fits." if self.engine == "refit" else ""
+        ends = f"From low to high is the {interval.name}{because}.{cost}"
+        return [title, self.table, ends, *filter(None, [interval.note]), *self.cautions]
 
     def plot(
         self,
         ax: "Axes | None" = None,
         name: Any = None,
         level: float = 0.95,
-        method: str = "percentile",
+        method: str = "auto",
     ) -> "Axes":
         """Draw a histogram of the replicates, with the estimate and an interval.
 
@@ -259,7 +257,7 @@ class BootstrapResult(Report):
         """
         from coursekit.plots.estimates import replicates
 
-        names, interval = list(self.table.index), self.interval(level, method)
+        names, interval = self._names, self.interval(level, method)
         name = names[-1] if name is None else name
         require_choice("statistic", name, names)
         j = names.index(name)

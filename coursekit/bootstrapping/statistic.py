@@ -2,15 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.bootstrapping.closed_forms import MEAN, closed_form
+from coursekit.bootstrapping.labels import is_labelled, matched, named
 from coursekit.bootstrapping.study import Scheme, Study, stacked
 from coursekit.errors import InputError, NotEstimable, require_count
+from coursekit.models.sandwich import Sandwich
 from coursekit.parallel import run
 from coursekit.refit.refits import Tally
 from coursekit.splitters.batches import Array, Batch, Drawn, batch_size
@@ -33,11 +35,12 @@ class StatisticStudy(Study):
         n_jobs: int,
         group_column: str | None,
     ) -> None:
-        self.statistic, self.data, self.scheme = statistic, data, scheme
-        self.standard_error, self.n_jobs = standard_error, n_jobs
+        self.data, self.scheme, self.n_jobs = data, scheme, n_jobs
+        self.statistic, self.standard_error = self._given_rows(statistic), None
         self.label = getattr(statistic, "__name__", "statistic").replace("<lambda>", "statistic")
-        first = statistic(self.rows(np.arange(scheme.n)))
-        self.names, self.estimate = _named(first)
+        first = self.statistic(self.rows(np.arange(scheme.n)))
+        self.names, self.estimate = named(first)
+        self.is_labelled = is_labelled(first)
         if not np.isfinite(self.estimate).all():
             raise InputError(
                 f"The {self.label} of the data is missing or infinite. Drop missing values first."
@@ -46,22 +49,26 @@ class StatisticStudy(Study):
         size = scheme.n_resamples * len(self.estimate)
         require_count("Resamples × estimates", size, most=MAX_REPLICATE_VALUES)
 
-        self.column = (
-            _numeric_column(data) if scheme.groups is None and self.names is None else None
-        )
-        self.form = closed_form(statistic) if self.column is not None else None
+        self.columns = _numeric_columns(data) if self.names is None else []
+        self.form = closed_form(statistic, len(self.columns))
+        self.is_mean = self.form is MEAN
         # The mean's formula is part of the answer, so it does not depend on the engine.
-        if self.form is MEAN and standard_error is None and scheme.strata is None:
+        if standard_error is not None:
+            self.standard_error = self._given_rows(standard_error)
+        elif self.is_mean and scheme.strata is None and scheme.groups is None:
             self.standard_error = standard_error_of_mean
         self.of_rows = None
-        if engine == "auto" and self.column is not None:
-            self.of_rows = self.form.of_rows if self.form else self._along_axis()
+        if engine == "auto" and self.columns and scheme.groups is None and scheme.n > 2:
+            self.of_rows = self.form.of_rows if self.form else self._along_axis(statistic)
+
+    def _given_rows(self, function: Callable) -> Any:
+        """A function of several columns takes each as an argument."""
+        return (lambda rows: function(*rows)) if isinstance(self.data, tuple) else function
 
     def rows(self, rows: Array) -> Any:
-        taken = self.data.take(rows, axis=0)
-        if not isinstance(taken, np.ndarray):
-            taken.index = pd.RangeIndex(len(rows))  # repeated labels would multiply rows in a join
-        return taken
+        if isinstance(self.data, tuple):
+            return tuple(_take(column, rows) for column in self.data)
+        return _take(self.data, rows)
 
     def resample(self, batch: Batch, split: int) -> Any:
         """A training set. Two copies of a group are two groups, which `groupby` must not merge."""
@@ -95,10 +102,18 @@ class StatisticStudy(Study):
         return out
 
     def evaluate(self, batch: Batch) -> Array:
-        if self.of_rows is None or self.column is None:
+        if self.of_rows is None:
             return self.apply(self.statistic, batch)
-        rows = batch.draws if isinstance(batch, Drawn) else [train for train, _ in batch]
-        return self.of_rows(self.column.take(rows))[:, None]
+        if self.form and self.form.by_counts:
+            return self.of_rows(batch.counts, *self.columns)[:, None]
+        if isinstance(batch, Drawn):
+            return self.of_rows(*(x.take(batch.draws) for x in self.columns))[:, None]
+        values, sizes = np.empty((len(batch), 1)), batch.train_sizes
+        for size in np.unique(sizes):  # only training sets of one size make an array
+            same = sizes == size
+            rows = batch.counts[same].nonzero()[1].reshape(-1, size)
+            values[same, 0] = self.of_rows(*(x.take(rows) for x in self.columns))
+        return values
 
     def estimates(self, batches: Iterable[Batch], total: int, tally: Tally) -> Array:
         values = self._map(
@@ -110,8 +125,8 @@ class StatisticStudy(Study):
         return values
 
     def jackknife(self) -> Array:
-        if self.of_rows and self.form and self.column is not None:
-            return self.form.jackknife(self.column)[:, None]
+        if self.of_rows and self.form:
+            return self.form.jackknife(*self.columns)[:, None]
         return super().jackknife()
 
     def standard_errors(self) -> tuple[Array | None, Array]:
@@ -125,11 +140,19 @@ class StatisticStudy(Study):
                 partial(self._nested, inner), size=max(batch_size(scheme.n) // 500, 1)
             )
         whole = np.atleast_1d(self._aligned(formula(self.rows(np.arange(scheme.n)))))
-        if formula is standard_error_of_mean and (column := self.column) is not None:
+        if formula is standard_error_of_mean:
+            column = self.columns[0]
             return whole, each(
                 lambda b: formula(column[b.draws])[:, None], size=batch_size(scheme.n)
             )
         return whole, each(partial(self.apply, formula), size=16)
+
+    def robust_errors(self) -> tuple[Array, Array]:
+        """A mean is the coefficient of a regression on a column of ones."""
+        y, n, groups = self.columns[0], self.scheme.n, self.scheme.groups
+        Q, groups = np.full((n, 1), n**-0.5), np.arange(n) if groups is None else groups
+        sandwich = Sandwich(Q, Q[:1], y - y.mean(), groups, power=0.5)
+        return np.sqrt(sandwich.covariance[0]), sandwich.satterthwaite
 
     def _nested(self, inner: Array, batch: Drawn) -> Array:
         again = Drawn(batch.n, batch.draws[:, inner].reshape(-1, inner.shape[1]), batch.clusters)
@@ -145,52 +168,55 @@ class StatisticStudy(Study):
 
     def _aligned(self, value: Any) -> Any:
         """Match labelled results by name: a resample may lack a level, or list them differently."""
-        if self.names is None:
-            return value if isinstance(value, float) else np.reshape(value, -1)
-        names, values = _named(value)
-        if names is not None and names.equals(self.names):
-            return values
-        if names is None or isinstance(self.names, pd.RangeIndex):
+        if self.names is None and isinstance(value, float):
+            return value
+        names, values = named(value)
+        if self.is_labelled and names is not None and not names.equals(self.names):
+            return matched(value, pd.Series(self.estimate, self.names), lambda: self._is_total)
+        if len(values) != len(self.estimate):
             raise InputError(f"The {self.label} changes its length from one resample to another.")
-        return pd.Series(values, names).reindex(self.names).to_numpy()
+        return values
 
-    def _along_axis(self) -> Callable[[Array], Array] | None:
+    @cached_property
+    def _is_total(self) -> bool:
+        """Whether the statistic doubles when every row is taken twice, as counts and sums do."""
+        names, twice = named(self.statistic(self.rows(np.arange(self.scheme.n).repeat(2))))
+        twice = pd.Series(twice, names).reindex(self.names)
+        return bool(self.estimate.any() and np.allclose(twice, 2 * self.estimate, 1e-9, 0))
+
+    def _along_axis(self, statistic: Callable) -> Callable[..., Array] | None:
         """The statistic on many resamples at once, if it takes an `axis` and does so correctly."""
-        if not isinstance(self.data, np.ndarray) or self.data.dtype != float:
+        given = self.data if isinstance(self.data, tuple) else [self.data]
+        if not all(isinstance(x, np.ndarray) and x.dtype == float for x in given):
             return None
+
+        def of_rows(*columns: Array) -> Array:
+            return named(statistic(*columns, axis=-1))[1]
+
+        trial = np.random.default_rng(0).integers(self.scheme.n, size=(3, self.scheme.n))
         try:
-            inspect.signature(self.statistic).parameters["axis"]
-        except (KeyError, ValueError):
+            inspect.signature(statistic).parameters["axis"]
+            together = of_rows(*(x[trial] for x in given))
+        except (LookupError, TypeError, ValueError):
             return None
-        trial = self.data[np.random.default_rng(0).integers(self.scheme.n, size=(3, self.scheme.n))]
-        together = np.asarray(self.statistic(trial.copy(), axis=-1))
-        apart = [self.statistic(row) for row in trial]
-        agree = together.shape == (3,) and np.allclose(together, apart, rtol=1e-12, atol=0)
-        return partial(self.statistic, axis=-1) if agree else None
+        apart = np.concatenate([named(statistic(*(x[rows] for x in given)))[1] for rows in trial])
+        agree = together.shape == (3,) and np.allclose(together, apart, 1e-12, 0, equal_nan=True)
+        return of_rows if agree else None
 
 
 def standard_error_of_mean(x: Any) -> Any:
     return np.std(np.asarray(x), ddof=1, axis=-1) / np.sqrt(np.shape(x)[-1])
 
 
-def _numeric_column(data: Any) -> Array | None:
-    values = np.asarray(data) if data.ndim == 1 else None
-    usable = values is not None and values.dtype.kind in "biuf" and np.isfinite(values).all()
-    return np.asarray(values, dtype=float) if usable and len(data) > 2 else None
+def _numeric_columns(data: Any) -> list[Array]:
+    """The data as columns of floats, if they are separate columns that hold finite numbers."""
+    columns = [np.asarray(column) for column in (data if isinstance(data, tuple) else [data])]
+    usable = all(x.ndim == 1 and x.dtype.kind in "biuf" and np.isfinite(x).all() for x in columns)
+    return [np.asarray(x, dtype=float) for x in columns] if usable else []
 
 
-def _named(value: Any) -> tuple[pd.Index | None, Array]:
-    """A statistic's value as a flat array, with a name for each entry if there are several."""
-    if isinstance(value, pd.DataFrame):
-        value = value.stack()
-    elif isinstance(value, dict):
-        value = pd.Series(value)
-    try:
-        values = np.asarray(value, dtype=float)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"The statistic must return a number or several numbers; got {type(value).__name__}."
-        ) from None
-    if isinstance(value, pd.Series):
-        return value.index, values
-    return (pd.RangeIndex(values.size) if values.ndim else None), values.ravel()
+def _take(data: Any, rows: Array) -> Any:
+    taken = data.take(rows, axis=0)
+    if not isinstance(taken, np.ndarray):
+        taken.index = pd.RangeIndex(len(rows))  # repeated labels would multiply rows in a join
+    return taken

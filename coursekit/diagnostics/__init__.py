@@ -16,6 +16,7 @@ from coursekit.diagnostics.normality import (
     shapiro_wilk,
 )
 from coursekit.diagnostics.pictures import added_variable, partial_residuals, pp, qq
+from coursekit.diagnostics.serial import breusch_godfrey
 from coursekit.diagnostics.specification import link_test, reset
 from coursekit.diagnostics.variance import bartlett, breusch_pagan, brown_forsythe, variance_f
 from coursekit.errors import InputError
@@ -28,6 +29,7 @@ __all__ = [
     "anderson_darling",
     "bartlett",
     "binned_residuals",
+    "breusch_godfrey",
     "breusch_pagan",
     "brown_forsythe",
     "calibration",

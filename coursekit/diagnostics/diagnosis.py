@@ -151,8 +151,8 @@ class Diagnosis(Report):
             tests,
             "\nFindings, with (!) on those that need attention:",
             *map(str, self.findings),
-            "A large p-value shows only that a test found nothing, and no test here can tell "
-            "whether the rows are independent or the predictors measured without error.",
+            "A large p-value shows only that a test found nothing. No test here can show "
+            "that the rows are independent, or that the predictors are measured without error.",
         ]
 
     def plot(self, ax: "Axes | None" = None, *, panel: str | None = None) -> Any:

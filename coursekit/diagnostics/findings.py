@@ -168,10 +168,27 @@ def constant_variance(diagnosis: "LinearDiagnosis") -> Finding:
             f"The residual SD is {lower.std(ddof=1):.3g} at low fitted values and "
             f"{upper.std(ddof=1):.3g} at high ones."
         )
-    remedy = "Try the log of the response, or take standard errors from a pairs or wild bootstrap."
+    remedy = "Try the log of the response, or take standard errors from the fit's .robust()."
     return from_test(
         diagnosis, "variance", "breusch_pagan", "unequal variance", remedy, "scale_location", size
     )
+
+
+def serial_correlation(diagnosis: "LinearDiagnosis") -> Finding:
+    test, e = diagnosis.results["breusch_godfrey"], diagnosis.residuals
+    if isinstance(test, str):
+        return Finding("order", False, f"Not tested. {test}")
+    evidence = f"({p_text(test.pvalue)}). Their correlation is {e[1:] @ e[:-1] / (e @ e):.2f}."
+    if test.pvalue >= ALPHA:
+        found = f"The {test.name} test did not detect a link between neighbouring errors {evidence}"
+        return Finding("order", False, found)
+    advice = (
+        "If the rows are in time order, use ck.bootstrap with resample='block'; if they come in "
+        "groups, use .robust(groups=...). If they are sorted by something else, the model may "
+        "lack it."
+    )
+    found = f"The {test.name} test points to a link between neighbouring errors {evidence}"
+    return Finding("order", True, found, advice)
 
 
 def normality(diagnosis: "LinearDiagnosis") -> Finding:
@@ -201,6 +218,7 @@ def linear_findings(diagnosis: "LinearDiagnosis") -> list[Finding]:
         from_test(diagnosis, "linearity", "reset", "a missed curve", remedy, "residuals"),
         constant_variance(diagnosis),
         normality(diagnosis),
+        serial_correlation(diagnosis),
         *outliers(diagnosis),
         *influence(diagnosis),
         *collinearity(diagnosis),

@@ -12,6 +12,7 @@ from coursekit.diagnostics.diagnosis import Array, Diagnosis
 from coursekit.diagnostics.findings import Finding, linear_findings
 from coursekit.diagnostics.hypothesis import HypothesisTest, f_ratio
 from coursekit.diagnostics.pictures import QuantilePlot, Scatter, qq
+from coursekit.diagnostics.serial import breusch_godfrey
 from coursekit.diagnostics.specification import reset
 from coursekit.errors import NotEstimable
 from coursekit.models import FittedOLS
@@ -89,6 +90,14 @@ class LinearDiagnosis(Diagnosis):
             raise NotEstimable("The RESET test has nothing to add to an exact fit.")
         return reset(fitted.sample.y, fitted.X[:, fitted.kept], fitted.design.has_intercept)
 
+    def _serial_correlation(self) -> HypothesisTest:
+        fitted, steps = self.fitted, np.diff(self.fitted.sample.y)
+        if (steps >= 0).all() or (steps <= 0).all():
+            raise NotEstimable(
+                "The rows are in order of the response, which makes neighbours alike."
+            )
+        return breusch_godfrey(self.residuals, kept_columns(fitted.X, fitted.kept))
+
     def recipes(self) -> dict[str, Callable[[], HypothesisTest]]:
         fitted, e, y_hat = self.fitted, self.residuals, self.fitted.linear_predictor
         X = kept_columns(fitted.X, fitted.kept)
@@ -99,6 +108,7 @@ class LinearDiagnosis(Diagnosis):
             "brown_forsythe": partial(variance.brown_forsythe, e, y_hat),
             "bartlett": partial(variance.bartlett, e, y_hat),
             "variance_f": partial(variance.variance_f, e, y_hat),
+            "breusch_godfrey": self._serial_correlation,
             "shapiro_wilk": partial(normality.shapiro_wilk, e),
             "anderson_darling": partial(normality.anderson_darling, e),
             "cramer_von_mises": partial(normality.cramer_von_mises, e),

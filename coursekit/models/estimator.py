@@ -111,6 +111,20 @@ class FittedEstimator(FittedFormula):
 
     estimator: Any
 
+    aliased = ()
+
+    @property
+    def beta(self) -> Array:
+        """The intercept and `coef_` of a linear estimator. Any other has no such attribute."""
+        beta = np.ravel(self.estimator.coef_)
+        if self.design.has_intercept:
+            beta = np.append(getattr(self.estimator, "intercept_", 0), beta)
+        if len(beta) != len(self.design.names):
+            raise AttributeError(f"{self.model} has not one coefficient for each column.")
+        return beta
+
+    estimates = beta
+
     def predict_rows(self, rows: Rows) -> Array:
         return self.predict_features(features(self.design, self.design.matrix(rows)))
 

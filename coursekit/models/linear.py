@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import NotEstimable, listing
+from coursekit.columns import label_codes, row_labels
+from coursekit.errors import NotEstimable, listing, warn
 from coursekit.models.formula_model import FittedFormula
 from coursekit.models.least_squares import kept_columns
+from coursekit.models.robust import RobustErrors, robust_errors
 from coursekit.models.sample import Array, Rows
 from coursekit.report import Axes
 
@@ -102,6 +104,49 @@ class FittedLinear(FittedFormula):
         return pd.DataFrame(
             columns | {"lower": coef - reach, "upper": coef + reach}, self.design.names
         )
+
+    def robust(
+        self, kind: str | None = None, *, groups: Any = None, df: str = "satterthwaite"
+    ) -> RobustErrors:
+        """Give the coefficients standard errors that hold under uneven spread, or with groups.
+
+        The covariance is the sandwich (XᵀWX)⁻¹ (Σ xᵢxᵢᵀ eᵢ²) (XᵀWX)⁻¹, in which each row's own
+        residual stands for its spread. With groups, the xᵢeᵢ of a group are added up first.
+
+        Parameters
+        ----------
+        kind : {"HC0", "HC1", "HC2", "HC3", "CR0", "CR1", "CR2", "CR3"}, optional
+            HC is for rows and CR for groups. Kind 0 takes the residuals as they are, and kind 1
+            multiplies the covariance by n / (n − p), or by G / (G − 1) for G groups. Kind 2, the
+            default, divides each residual by √(1 − h) for its leverage h, and kind 3 by 1 − h.
+        groups : str or array, optional
+            A column name, or a label for each row of the table that was fitted. The errors within
+            a group may then be related in any way.
+        df : {"satterthwaite", "residual"}
+            The degrees of freedom. Satterthwaite's are few when a coefficient rests on a few rows
+            or groups. "residual" gives n − p, or G − 1.
+
+        Returns
+        -------
+        RobustErrors
+            The `.se`, `.df` and `.cov`, a `.table` like the fit's own, and `.interval()`.
+
+        References
+        ----------
+        MacKinnon and White (1985); Bell and McCaffrey (2002).
+
+        Examples
+        --------
+        >>> fitted = ck.OLS("food ~ income").fit(ck.datasets.load("engel"))
+        >>> fitted.se.round(3).tolist(), fitted.robust("HC3").se.round(3).tolist()
+        ([15.957, 0.014], [59.955, 0.066])
+        """
+        if groups is not None:
+            labels = row_labels(groups, "groups", self.sample.source)
+            groups = label_codes(labels[self.sample.positions], "groups")
+        result = robust_errors(self, kind, groups, df)
+        warn(*result.cautions)
+        return result
 
     @cached_property
     def leverage(self) -> Array:

@@ -44,7 +44,7 @@ def test_scipy_agrees(statistic):
     assert_allclose(ours.replicates, theirs.bootstrap_distribution)
     assert ours.standard_error == pytest.approx(theirs.standard_error)
     assert_allclose(
-        ours.interval(), theirs.confidence_interval, rtol=0.01
+        ours.interval(method="bca"), theirs.confidence_interval, rtol=0.01
     )  # it interpolates otherwise
 
 
@@ -76,10 +76,9 @@ def test_rows_are_resampled_whole():
 
 def test_labelled_results_are_matched_by_name():
     data = pd.DataFrame({"g": list("aaaaabbbbc")})
-    with pytest.warns(ck.StatisticalWarning, match="Skipped"):
-        result = ck.bootstrap(lambda d: d["g"].value_counts(), data, 50, rng=1)
+    result = ck.bootstrap(lambda d: d["g"].value_counts(), data, 50, rng=1)
     counts = [(train < 5).sum() for train, _ in ck.Bootstrap(50, rng=1).split(data)]
-    assert result.replicates["a"].fillna(0).tolist() == counts
+    assert result.replicates["a"].tolist() == counts
 
 
 @pytest.mark.parametrize(
@@ -169,7 +168,9 @@ def test_strata_match_scipys_two_samples():
         rng=1,
     )
     assert ours.standard_error == pytest.approx(theirs.standard_error, rel=0.02)
-    assert_allclose(ours.interval(), theirs.confidence_interval, atol=0.1 * ours.standard_error)
+    assert_allclose(
+        ours.interval(method="bca"), theirs.confidence_interval, atol=0.1 * ours.standard_error
+    )
 
 
 @pytest.mark.parametrize("statistic", [np.mean, "slope"])
@@ -207,7 +208,10 @@ def test_the_monte_carlo_error_is_the_spread_over_seeds():
     ("call", "message"),
     [
         (lambda: ck.bootstrap(SKEWED, np.mean), "function such as np.mean"),
-        (lambda: ck.bootstrap(np.mean, (SKEWED,)), "not a tuple"),
+        (lambda: ck.bootstrap(np.mean, (SKEWED, SKEWED[1:])), "equally long"),
+        (lambda: ck.bootstrap(np.mean, SKEWED, block_length=3), "goes with"),
+        (lambda: ck.bootstrap(np.mean, SKEWED, resample="block", block_length=16), "limit of 15"),
+        (lambda: ck.bootstrap(np.mean, SKEWED, resample="block", groups=SKEWED), "one series"),
         (lambda: ck.bootstrap(np.mean, [1, np.nan, 3]), "missing"),
         (lambda: ck.bootstrap(np.mean, [1]), "at least 2 rows"),
         (lambda: ck.bootstrap(np.mean, SKEWED, 10**8), "100,000,000, past the limit"),

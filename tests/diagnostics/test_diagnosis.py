@@ -54,8 +54,9 @@ def test_row_order_and_labels_do_not_matter_when_fitted_values_tie(name, model):
     data = ck.datasets.load(name)
     shuffled = data.sample(frac=1, random_state=0).set_axis(np.arange(len(data)) % 3)
     first, second = (ck.diagnose(model.fit(rows)) for rows in (data, shuffled))
-    assert_allclose(first.tests, second.tests, rtol=1e-8)
-    assert concerns(first).keys() == concerns(second).keys()
+    orderless = first.tests.index.difference(["breusch_godfrey"])
+    assert_allclose(first.tests.loc[orderless], second.tests.loc[orderless], rtol=1e-8)
+    assert concerns(first).keys() - {"order"} == concerns(second).keys() - {"order"}
     assert second.influence.index.equals(shuffled.index)
 
 

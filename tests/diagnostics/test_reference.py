@@ -23,7 +23,7 @@ FURTHER = {
     "fraud_log2": ("vif",),
 }
 CHECKED_ELSEWHERE = {"formula", "family", "rows", "loo_mse", "loo_brier", "first_row"}
-OURS_ALONE = {"r", "events_per_variable", "overall_f"}
+OURS_ALONE = {"r", "events_per_variable", "overall_f", "breusch_godfrey"}  # see test_serial.py
 
 
 def as_in_r(name):

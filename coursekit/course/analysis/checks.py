@@ -88,6 +88,8 @@ WORDS = {
 def from_diagnosis(diagnosis: Any, grouped: bool) -> Iterator[Finding]:
     is_binary = diagnosis.fitted.model.is_classifier
     for found in diagnosis.findings:
+        if found.topic == "order":  # a file's order need not be that of time
+            continue
         topic = "log-odds" if is_binary and found.topic == "linearity" else found.topic
         subject, headline, advice = WORDS.get(topic, (topic, topic.capitalize(), found.advice))
         if not found.concern:

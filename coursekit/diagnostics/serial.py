@@ -1,0 +1,54 @@
+"""A test of whether each row's error resembles that of the row before."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coursekit.diagnostics.arrays import numbers
+from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
+from coursekit.docstrings import documented
+from coursekit.errors import NotEstimable, require_count
+from coursekit.models.least_squares import least_squares
+
+
+@documented
+def breusch_godfrey(residuals: ArrayLike, X: ArrayLike, lags: int = 1) -> HypothesisTest:
+    """Test for serial correlation: do earlier residuals help to predict the next one?
+
+    Regress the residuals on the predictors and on the residuals of the rows just before, taking
+    those before the first row to be 0. With independent errors, n R² is about χ² with `lags`
+    degrees of freedom. The order of the rows must mean something, such as time.
+
+    Parameters
+    ----------
+    $residuals
+    X : array or DataFrame
+        The fit's predictors, with the column of ones if it has an intercept: its `.X`.
+    lags : int
+        How many rows to look back.
+
+    Returns
+    -------
+    $HypothesisTest
+
+    References
+    ----------
+    Breusch (1978); Godfrey (1978).
+
+    Examples
+    --------
+    >>> fitted = ck.OLS("y ~ time").fit(ck.simulate.Series(0.6).sample(100, rng=1))
+    >>> ck.diagnostics.breusch_godfrey(fitted.residuals, fitted.X).pvalue < 0.001
+    True
+    """
+    e = numbers("residuals", residuals)
+    X = numbers("X", X, rows=len(e), ndim=2)
+    require_count("lags", lags)
+    if len(e) <= X.shape[1] + lags or not e.any():
+        raise NotEstimable(
+            "The Breusch-Godfrey test has too few residuals to go on. Use more rows."
+        )
+    earlier = [np.concatenate([np.zeros(lag), e[:-lag]]) for lag in range(1, lags + 1)]
+    predictors = np.column_stack([X, *earlier])
+    explained = predictors @ least_squares(predictors, e).beta
+    statistic = len(e) * (explained @ explained) / (e @ e)
+    return chi_square("Breusch-Godfrey", "neighbouring errors are uncorrelated", statistic, lags)
