@@ -5,11 +5,13 @@ import re
 import shutil
 import tomllib
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coursekit.course.book.web import TEMPLATES
 from coursekit.course.edition import SEED_LINE
+from coursekit.course.files import write_whole
 from coursekit.course.settings import Settings
 from coursekit.errors import InputError
 
@@ -18,15 +20,36 @@ PRIVATE = shutil.ignore_patterns(".*", "__pycache__", "fraudidx*")
 
 def write_exercises(root: Path, settings: Settings, folder: Path) -> None:
     """This edition's exercises, but for those of chapters that it leaves out."""
-    from coursekit.course.exercises.generate import generate
+    from coursekit.course.exercises import generate, master
 
-    if (root / "solutions").is_dir():
-        for path in generate(root / "solutions", folder, settings.seed):
-            if (root / "chapters" / path.name).exists() and path.stem not in settings.chapters:
-                path.unlink()
+    masters = [
+        one
+        for one in master.read_all(root / "solutions")
+        if one.name in settings.chapters or not (root / "chapters" / f"{one.name}.md").exists()
+        if not one.is_exam
+    ]
+    generate.write(masters, root / "solutions", folder, settings.seed)
 
 
-def write_installer(root: Path, settings: Settings, folder: Path) -> None:
+def write_exam(root: Path, name: str, seed: int, folder: Path) -> Path:
+    """One paper, which is refused if it gives anything away."""
+    from coursekit.course.exercises import generate, leaks, master
+
+    masters = master.read_all(root / "solutions")
+    exams = {one.name: one for one in masters if one.is_exam}
+    if name not in exams:
+        raise InputError(
+            f"There is no exam {name!r} in solutions/{master.EXAMS}/. "
+            f"It holds: {', '.join(exams) or 'nothing'}."
+        )
+    [paper] = generate.write([exams[name]], root / "solutions" / master.EXAMS, folder, seed)
+    _refuse(leaks.quotations([paper], masters, paper=name), folder)
+    return paper
+
+
+def write_installer(
+    root: Path, settings: Settings, folder: Path, solved: Sequence[str] = ()
+) -> None:
     """The wheel, a project file that points uv at it, and a page of instructions."""
     from hatchling.builders.wheel import WheelBuilder
 
@@ -34,7 +57,7 @@ def write_installer(root: Path, settings: Settings, folder: Path) -> None:
         raise InputError(f"{root} lacks the library's source. Release from a clone of the course.")
     folder.mkdir(parents=True)
     with TemporaryDirectory() as scratch:
-        _write_project(root, settings, Path(scratch))
+        _write_project(root, settings, Path(scratch), solved)
         builder = WheelBuilder(scratch)
         (wheel,) = map(Path, builder.build(directory=str(folder), versions=["standard"]))
     project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
@@ -45,8 +68,8 @@ def write_installer(root: Path, settings: Settings, folder: Path) -> None:
         (folder / name).write_bytes(f"{text}\n".encode())
 
 
-def _write_project(root: Path, settings: Settings, project: Path) -> None:
-    """A copy of the course under this edition's seed. solutions/ is not copied."""
+def _write_project(root: Path, settings: Settings, project: Path, solved: Sequence[str]) -> None:
+    """A copy of the course under this edition's seed, with only the `solved` chapters' masters."""
     for name in "coursekit", "chapters", "data":
         shutil.copytree(root / name, project / name, ignore=PRIVATE)
     for path in [root / "README.md", *root.glob("LICEN[CS]E*")]:
@@ -59,6 +82,9 @@ def _write_project(root: Path, settings: Settings, project: Path) -> None:
         else:
             path.unlink()
     write_exercises(root, settings, project / "exercises")
+    for path in root.glob("solutions/*.md"):
+        if path.stem in solved:
+            write_whole(project / "coursekit/material/solutions" / path.name, path.read_bytes())
     # pip and uv skip a version that they already have, so each content needs its own.
     files = sorted(path for path in project.rglob("*") if path.is_file())
     content = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
@@ -68,19 +94,23 @@ def _write_project(root: Path, settings: Settings, project: Path) -> None:
     (project / "pyproject.toml").write_bytes(text.encode())
 
 
-def scan(root: Path, folder: Path) -> int:
+def scan(root: Path, folder: Path, solved: Sequence[str] = ()) -> int:
     """Refuse a bundle that gives anything away, and count the files that were read."""
-    from coursekit.course.exercises import leaks
+    from coursekit.course.exercises import leaks, master
 
     files = [path for path in folder.rglob("*") if path.is_file()]
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         packed = {name: wheel.read(name) for name in wheel.namelist()}
-    found = leaks.scan([folder], root / "solutions") if (root / "solutions").is_dir() else []
+    found = leaks.quotations([folder], master.read_all(root / "solutions"), released=solved)
     found += [f"{name} holds rows of the fraud table" for name in _with_fraud_rows(packed)]
+    _refuse(found, folder)
+    return len(files) + len(packed)
+
+
+def _refuse(found: list[str], folder: Path) -> None:
     if found:
         shown = "\n  ".join(line.replace(str(folder), folder.name) for line in found[:5])
         raise InputError(f"Nothing was released. Remove or reword what is given away:\n  {shown}")
-    return len(files) + len(packed)
 
 
 def _with_fraud_rows(files: dict[str, bytes]) -> list[str]:

@@ -1,5 +1,6 @@
 """`coursekit build` and `coursekit release`."""
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -45,21 +46,54 @@ def build(out: Path | None, seed: int | None, only: Sequence[str] | None) -> int
     return 1 if lacks_pdf else 0
 
 
-def release(out: Path | None, seed: int | None) -> int:
+def release(
+    out: Path | None,
+    seed: int | None,
+    through: int | None = None,
+    solutions_through: int | None = None,
+) -> int:
     root, settings, out = _prepare(out, "dist", seed)
+    if through is not None:
+        settings = replace(settings, chapters=_up_to(settings, through, "--through"))
+    solved: tuple[str, ...] = ()
+    if solutions_through is not None:
+        solved = _up_to(settings, solutions_through, "--solutions-through")
     name = f"course-{settings.seed}"
     with TemporaryDirectory() as scratch:
         stage = Path(scratch)
         folder = stage / name
-        bundle.write_installer(root, settings, folder)
+        bundle.write_installer(root, settings, folder, solved)
         _write_book(root, settings, folder, ["site", "pdf"], real_fraud=False)
         (folder / PARTS["pdf"]).unlink(missing_ok=True)  # The site has it.
-        scanned = bundle.scan(root, folder)
+        scanned = bundle.scan(root, folder, solved)
         bundle.write_zip(folder)
         publish(stage, out, [name])
-    print(f"Scanned {scanned} files, the site and the wheel among them: no solution, no hidden")
-    print(f"check and no copy of the fraud table. Give students {out / name}.zip")
+    later = f" for an exercise after {solved[-1]}" if solved else ""
+    print(f"Scanned {scanned} files, the site and the wheel among them. There is no exam, no copy")
+    print(f"of the fraud table, and no solution or hidden check{later}.")
+    print(f"Give students {out / name}.zip")
     return 0
+
+
+def release_exam(out: Path | None, seed: int | None, name: str) -> int:
+    root, settings, out = _prepare(out, "dist", seed)
+    with TemporaryDirectory() as scratch:
+        paper = bundle.write_exam(root, Path(name).stem, settings.seed, Path(scratch)).name
+        publish(Path(scratch), out, [paper])
+    print(f"The paper holds no check, key, hint or solution. Give students {out / paper}")
+    print("They put it in the exercises folder of their coursework, and open it there.")
+    return 0
+
+
+def _up_to(settings: Settings, last: int, option: str) -> tuple[str, ...]:
+    """The chapters in the course's order, as far as the one with this number."""
+    numbers = [int(re.split(r"\D", name)[0]) for name in settings.chapters]
+    if last not in numbers:
+        raise InputError(
+            f"{option} {last} is not a chapter of this release, which has "
+            f"{', '.join(map(str, numbers))}."
+        )
+    return settings.chapters[: numbers.index(last) + 1]
 
 
 def _write_book(

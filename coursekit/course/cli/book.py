@@ -3,6 +3,7 @@
 import argparse
 
 from coursekit.course.cli.parser import Commands, add_command, path, seed
+from coursekit.errors import InputError
 
 FORMATS = "site,pdf,slides,notebooks,exercises"
 
@@ -16,7 +17,11 @@ def build(options: argparse.Namespace) -> int:
 def release(options: argparse.Namespace) -> int:
     from coursekit.course.book import command
 
-    return command.release(options.out, options.seed)
+    if not options.exam:
+        return command.release(options.out, options.seed, options.through, options.solutions)
+    if options.through is not None or options.solutions is not None:
+        raise InputError("--exam makes one paper. Release the chapters in a command of their own.")
+    return command.release_exam(options.out, options.seed, options.exam)
 
 
 def formats(text: str) -> list[str]:
@@ -34,7 +39,11 @@ def register(commands: Commands) -> None:
     add("--only", type=formats, metavar="LIST", help=f"some of {FORMATS}")
 
     add = add_command(
-        commands, release, "Make the student bundle, which holds no solution or hidden check."
+        commands, release, "Make the student bundle or an exam, and scan it for solutions."
     )
     add("--out", type=path, metavar="DIR", help="default: dist/")
     add("--seed", type=seed, metavar="N", help=edition)
+    add("--through", type=int, metavar="N", help="leave out the chapters after N")
+    worked = "include the worked solutions up to chapter M"
+    add("--solutions-through", dest="solutions", type=int, metavar="M", help=worked)
+    add("--exam", metavar="NAME", help="make just this paper, from solutions/exams/")

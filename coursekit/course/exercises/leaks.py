@@ -6,13 +6,13 @@ import io
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import nbformat
 
-from coursekit.course.exercises.master import Master, read_all
+from coursekit.course.exercises.master import EXAMS, Master, read_all
 
 RUN = 16  # this many words in a row are no coincidence
 SHORTEST = 8  # a shorter secret is looked for whole, and one shorter than this cannot be told apart
@@ -29,9 +29,15 @@ def scan(paths: Iterable[Path], solutions: Path) -> list[str]:
     return quotations(paths, read_all(solutions))
 
 
-def quotations(paths: Iterable[Path], masters: list[Master]) -> list[str]:
-    """As `scan`, for masters that are already read."""
-    secrets = _secrets(masters)
+def quotations(
+    paths: Iterable[Path], masters: list[Master], released: Sequence[str] = (), paper: str = ""
+) -> list[str]:
+    """As `scan`, for masters that are already read.
+
+    Masters named in `released` have no secrets. The questions of an exam are secret too, unless it
+    is the `paper` that is being handed out.
+    """
+    secrets = _secrets(masters, released, paper)
     lengths: dict[Words, set[int]] = {}
     for run in secrets:
         lengths.setdefault(run[:SHORTEST], set()).add(len(run))
@@ -50,15 +56,21 @@ def quotations(paths: Iterable[Path], masters: list[Master]) -> list[str]:
     return found
 
 
-def _secrets(masters: list[Master]) -> dict[Words, str]:
+def _secrets(masters: list[Master], released: Sequence[str], paper: str) -> dict[Words, str]:
     """Runs of words that only a master holds, each with the master's path."""
+    unseen = [master for master in masters if master.is_exam and master.name != paper]
     secrets = {}
-    for master in masters:
-        given = " ".join(_words(_shown(master)))
-        for words in map(_words, master.secrets):
+    for master in (one for one in masters if one.name not in released):
+        hidden, given = master.secrets, _shown(master)
+        if master in unseen:
+            prose = [cell.source for cell in master.cells if cell.cell_type == "markdown"]
+            hidden = [*hidden, *prose]
+            given = "\n".join(_shown(other) for other in masters if other not in unseen)
+        given = " ".join(_words(given))
+        for words in map(_words, hidden):
             for run in _runs(words, max(SHORTEST, min(RUN, len(words)))):
                 if " ".join(run) not in given:
-                    secrets[run] = f"solutions/{master.name}.md"
+                    secrets[run] = f"solutions/{f'{EXAMS}/' * master.is_exam}{master.name}.md"
     return secrets
 
 

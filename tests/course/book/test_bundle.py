@@ -140,3 +140,33 @@ except ck.datasets.Unavailable:
     (clone / "data/mine.txt").write_bytes(fraud_file.read_bytes()[:300])
     assert main(["release"]) == 1
     assert "mine.txt holds rows of the fraud table" in capsys.readouterr().err
+
+
+def test_solutions_are_released_as_far_as_asked_and_no_further(clone, capsys):
+    (clone / "course.toml").write_bytes(b"")
+    later = clone / "solutions/02-tables.md"
+    assert main(["release", "--through", "1", "--solutions-through", "2"]) == 1
+    assert "--solutions-through 2 is not a chapter of this release" in capsys.readouterr().err
+    assert main(["release", "--solutions-through", "1"]) == 1  # Both masters have one solution.
+    assert "solutions/01-means.md quotes solutions/02-tables.md" in capsys.readouterr().err
+    edit(later, SOLUTION, "total = sum(values) * len(values) ** -1")
+    edit(later, "sum(values) / len(values)", "1 / len(values) * sum(values)")
+    assert main(["release", "--through", "1", "--solutions-through", "1"]) == 0
+    with zipfile.ZipFile(next(clone.glob("dist/course-2027/*.whl"))) as wheel:
+        names = [name for name in wheel.namelist() if "material/" in name and "appendix" not in name]
+    folders = "chapters", "exercises", "solutions"
+    assert sorted(names) == [f"coursekit/material/{folder}/01-means.md" for folder in folders]
+
+
+def test_an_exam_goes_out_alone_and_its_questions_stay_out_of_the_bundle(clone, capsys):
+    question = "Average these values, and say nothing of it to anybody until the exam is over."
+    (clone / "solutions/exams").mkdir()
+    shutil.copy(clone / "solutions/01-means.md", exam := clone / "solutions/exams/final.md")
+    edit(exam, "## 1. Mean", f"## 1. Mean\n\n{question} Thank you.")
+    assert main(["release", "--exam", "finals"]) == 1
+    assert "It holds: final." in capsys.readouterr().err
+    assert main(["release", "--exam", "final"]) == 0
+    assert question in (clone / "dist/final.md").read_text(encoding="utf-8")
+    edit(clone / "chapters/02-tables.md", "## A table", f"{question} Thank you.")
+    assert main(["release"]) == 1
+    assert "quotes solutions/exams/final.md" in capsys.readouterr().err

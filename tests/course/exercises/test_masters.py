@@ -45,3 +45,10 @@ def test_every_exercise_has_a_master_and_no_exam_is_among_them():
 def test_nothing_that_ships_quotes_a_solution():
     shipped = [ROOT / name for name in ("exercises", "chapters", "coursekit", "docs")]
     assert leaks.quotations(shipped, [*map(read, MASTERS)]) == []
+
+
+def test_no_master_gives_away_a_later_one():
+    masters = [*map(read, MASTERS)]
+    for place, path in enumerate(EXERCISES, 1):
+        released = [path.stem for path in EXERCISES[:place]]
+        assert leaks.quotations([path], masters, released) == []
