@@ -72,7 +72,8 @@ def _candidates(problem: Problem, classmate: Student) -> Iterator[tuple[str, str
     for label, code in mutants(problem.solution, problem.name):
         yield label, code, {}
     if problem.is_function:
-        memorised, names = problem.solution + MEMORISED.format(name=problem.name), {"_memory": {}}
+        memorised = problem.solution + MEMORISED.format(name=problem.name)
+        names: dict[str, Any] = {"_memory": {}}
         _outcome(classmate, problem, memorised, names)
         yield "a constant", memorised, names
         yield "30% too large", problem.solution + CRUDE.format(name=problem.name), {}

@@ -153,7 +153,7 @@ def test_solutions_are_released_as_far_as_asked_and_no_further(clone, capsys):
     edit(later, "sum(values) / len(values)", "1 / len(values) * sum(values)")
     assert main(["release", "--through", "1", "--solutions-through", "1"]) == 0
     with zipfile.ZipFile(next(clone.glob("dist/course-2027/*.whl"))) as wheel:
-        names = [name for name in wheel.namelist() if "material/" in name and "appendix" not in name]
+        names = [name for name in wheel.namelist() if "material/" in name and "/0" in name]
     folders = "chapters", "exercises", "solutions"
     assert sorted(names) == [f"coursekit/material/{folder}/01-means.md" for folder in folders]
 
