@@ -44,6 +44,8 @@ def folder(tmp_path_factory):
 
 def test_lab_serves_the_working_folder(folder, start_lab):
     with start_lab(folder.parent, folder, [*COURSEKIT, "lab"]) as address:
+        with build_opener(ProxyHandler({})).open(address) as reply:
+            assert b"coursekit-links" in reply.read()
         url = re.sub(r"/lab[^?]*", "/api/contents/chapters/00-welcome.md", address)
         with build_opener(ProxyHandler({})).open(f"{url}&type=notebook") as reply:
             assert json.load(reply)["content"]["cells"][0]["source"].startswith("# ")
