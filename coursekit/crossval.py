@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 
 from coursekit.docstrings import documented
-from coursekit.errors import InputError, require_choice, warn
+from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.metrics import Metric
+from coursekit.metrics.intervals import has_formula
+from coursekit.metrics.limits import UNDEFINED, Interval, with_limits
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import rows_used
-from coursekit.models.scoring import Metrics, choose_metrics
+from coursekit.models.scoring import Metrics, choose_metric, choose_metrics
 from coursekit.refit.engine import Refitter
+from coursekit.refit.error_interval import ErrorInterval, ignores_order
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.held_out import HeldOut, gather
 from coursekit.report import Axes, Part, Report
@@ -36,6 +39,7 @@ class CrossValidation(Report):
     scores: pd.Series
     held_out: HeldOut
     cautions: list[str]
+    _interval: ErrorInterval
 
     @cached_property
     def folds(self) -> pd.DataFrame:
@@ -72,13 +76,69 @@ class CrossValidation(Report):
     def table(self) -> pd.DataFrame:
         return pd.DataFrame({"score": self.scores, "se": self.standard_errors})
 
+    @property
+    def interval_fits(self) -> int:
+        """How many more fits `.interval()` takes, once for all the metrics."""
+        return self._interval.fits
+
+    def interval(
+        self,
+        metric: str | Metric | None = None,
+        level: float = 0.95,
+        *,
+        method: str = "auto",
+        repeats: int | None = None,
+    ) -> Interval:
+        """A confidence interval for the score on new rows of the model fitted to all these rows.
+
+        The score ± 2 SE is too short, because the folds share training rows. Nested CV measures by
+        how much: it sets each of five folds aside in turn, cross-validates within the other four,
+        and tests that estimate on the fifth. It also corrects for the folds' smaller training sets.
+        Folds are stratified for a classifier, and keep groups whole.
+
+        Splits that are not shuffled, such as those of `TimeSeriesSplit` or a list of your own, are
+        never dealt afresh. Their interval comes from the spread between them, and takes no fits.
+
+        Parameters
+        ----------
+        metric : str or Metric, optional
+            The score to use. The default is the first of this result.
+        $level
+        method : {"auto", "bates"}
+            "auto" widens the interval that a test set would have, so it is skewed, stays within the
+            metric's bounds, and suits any metric. "bates" is the symmetric interval of the paper,
+            as in R's mlr3inferr, for a mean over rows.
+        repeats : int, optional
+            How many times to deal the folds, at 15 fits each. The default is 25 for a model with
+            a shortcut, such as OLS, and 8 for any other, falling to 3 on a long table.
+
+        Returns
+        -------
+        (float, float)
+            The lower and the upper limit, or NaN if the score is undefined.
+
+        References
+        ----------
+        Bates, Hastie and Tibshirani (2024).
+        """
+        require_level(level)
+        require_choice("method", method, ("auto", "bates"))
+        if repeats is not None:
+            require_count("repeats", repeats, least=2, most=1000)
+        own = {each.name: each for each in self.metrics}
+        metric = self.metrics[0] if metric is None else metric
+        metric = own.get(metric, metric) if isinstance(metric, str) else metric
+        chosen = choose_metric(metric, [self.model], self.held_out.sample)
+        return self._interval(chosen, level, method, repeats)
+
     def parts(self) -> list[Part]:
         rows, folds = rows_used(self.held_out.sample), len(self.held_out.sizes)
-        return [
-            f"Cross-validation of {self.model}: {folds:,} splits of {rows}",
-            self.table,
-            *self.cautions,
-        ]
+        title = f"Cross-validation of {self.model}: {folds:,} splits of {rows}"
+        if not (self._interval.is_quick and any(map(has_formula, self.metrics))):
+            offer = f"For a 95% interval call .interval(), which takes {self.interval_fits:,} fits."
+            return [title, self.table, offer, *self.cautions]
+        limits = [self.interval(m) if has_formula(m) else UNDEFINED for m in self.metrics]
+        return [title, with_limits(self.table, limits), self._interval.describe(), *self.cautions]
 
     def plot(self, ax: "Axes | None" = None, metric: str | None = None) -> "Axes":
         """Draw the score of each fold, beside the overall score.
@@ -132,7 +192,7 @@ def cross_validate(
     -------
     CrossValidation
         The `.scores`, their `.standard_errors`, the scores of the `.folds`, and every held-out
-        prediction in `.predictions`.
+        prediction in `.predictions`. Its `.interval()` says how far to trust a score.
 
     References
     ----------
@@ -157,7 +217,8 @@ def cross_validate(
         cautions += [c for m in chosen for c in where_undefined(m, scores[m.name], held_out)]
     warn(*cautions)
     series = pd.Series([scores[m.name] for m in chosen], [m.name for m in chosen], name="score")
-    return CrossValidation(model, chosen, series, held_out, cautions)
+    interval = ErrorInterval(held_out, model, engine, n_jobs, ignores_order(cv))
+    return CrossValidation(model, chosen, series, held_out, cautions, interval)
 
 
 def where_undefined(metric: Metric, score: float, held_out: HeldOut) -> list[str]:

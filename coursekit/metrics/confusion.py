@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from coursekit.docstrings import documented
-from coursekit.errors import InputError
+from coursekit.errors import InputError, require_choice, require_level
+from coursekit.metrics.limits import Interval, share_limits, with_limits
 from coursekit.metrics.metric import Array, Metric, Total, paired, ratio
 from coursekit.report import Axes, Part, Report
 
@@ -74,8 +75,30 @@ class Confusion(Report):
         """Every metric that can be read from the matrix."""
         return pd.Series({name: float(getattr(self, name)) for name in RATES})
 
+    def interval(self, metric: str | None = None, level: float = 0.95) -> Interval:
+        """A confidence interval for one of the `.scores`, by Clopper and Pearson's exact method.
+
+        It takes the rows to be independent. For rows in groups, use a fit's `.score(groups=...)`.
+
+        Parameters
+        ----------
+        metric : str, optional
+            The name of the score, such as "recall". The default is accuracy.
+        $level
+
+        Returns
+        -------
+        (float, float)
+            The lower and the upper limit, or NaN if the score is undefined.
+        """
+        name = getattr(metric, "name", metric) or "accuracy"
+        require_choice("rate", name, RATES)
+        require_level(level)
+        return rate_limits(self, name, level)
+
     def parts(self) -> list[Part]:
-        return [f"Confusion matrix of {self.n:,} rows", self.table, self.scores.to_frame("score")]
+        scores = with_limits(self.scores.to_frame("score"), [self.interval(r) for r in RATES])
+        return [f"Confusion matrix of {self.n:,} rows, with 95% intervals", self.table, scores]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the four cells, shaded by their share of the observed class.
@@ -97,6 +120,27 @@ RATES = (
     *("accuracy", "error_rate", "recall", "specificity"),
     *("precision", "npv", "f1", "balanced_accuracy"),
 )
+
+
+def rate_limits(c: Confusion, name: str, level: float, inflation: float = 1) -> Interval:
+    """Limits for a rate, from four counts or from the four counts of each group."""
+    if name == "balanced_accuracy":  # The errors of two independent rates add as squares.
+        halves = np.array([np.sum(c.tp), np.sum(c.tn)]), np.array([np.sum(c.fn), np.sum(c.fp)])
+        rates = ratio(halves[0], sum(halves))
+        limits = [rate_limits(c, half, level, inflation) for half in ("recall", "specificity")]
+        below, above = np.linalg.norm(limits - rates[:, None], axis=0) / 2
+        return float(rates.mean() - below), float(rates.mean() + above)
+    hits, misses = {
+        "accuracy": (c.tp + c.tn, c.fp + c.fn),
+        "error_rate": (c.fp + c.fn, c.tp + c.tn),
+        "recall": (c.tp, c.fn),
+        "specificity": (c.tn, c.fp),
+        "precision": (c.tp, c.fp),
+        "npv": (c.tn, c.fn),
+        "f1": (c.tp, c.fp + c.fn),  # F1 is 2s / (1 + s) for this share s.
+    }[name]
+    low, high = share_limits(hits, hits + misses, level, inflation)
+    return (2 * low / (1 + low), 2 * high / (1 + high)) if name == "f1" else (low, high)
 
 
 def tally(y: Array, flagged: Array, total: Total, n: Any) -> Confusion:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from coursekit.docstrings import documented
-from coursekit.errors import InputError
+from coursekit.errors import InputError, require_choice, require_level
 from coursekit.metrics.confusion import Confusion, confusion_at
-from coursekit.metrics.metric import paired
+from coursekit.metrics.limits import Interval, auc_limits, delong_limits
+from coursekit.metrics.metric import Array, paired
 from coursekit.report import Axes, Part, Report
 
 
@@ -21,11 +22,39 @@ class Curve(Report):
     area: float
 
 
+@dataclass(frozen=True, repr=False)
 class RocCurve(Curve):
     """`.table` has a row for each cut-off, and `.area` is the AUC."""
 
+    y: Array
+    scores: Array
+
+    def interval(self, level: float = 0.95, *, method: str = "auto") -> Interval:
+        """A confidence interval for the AUC.
+
+        Parameters
+        ----------
+        $level
+        method : {"auto", "delong"}
+            "delong" is AUC ± z × SE, as in R's pROC, which is far too short near an AUC of 1.
+            "auto" uses the same SE, but is skewed, and allows for a badly ranked row that the test
+            set happened to lack.
+
+        Returns
+        -------
+        (float, float)
+            The lower and the upper limit. They need two or more rows of each class.
+        """
+        require_level(level)
+        require_choice("method", method, ("auto", "delong"))
+        if method == "delong":
+            return delong_limits(self.y, self.scores, level)
+        return auc_limits(self.y, self.scores, None, level)
+
     def parts(self) -> list[Part]:
-        return [f"ROC curve, area {self.area:.4f}", self.table]
+        low, high = self.interval()
+        interval = "" if np.isnan(low) else f" (95% interval {low:.4f} to {high:.4f})"
+        return [f"ROC curve, area {self.area:.4f}{interval}", self.table]
 
     def plot(self, ax: "Axes | None" = None, label: str | None = None) -> "Axes":
         """Draw recall against the false positive rate.
@@ -82,7 +111,7 @@ def roc_curve(observed: Any, probability: Any, event: object = None) -> RocCurve
     Returns
     -------
     RocCurve
-        Its `.table` has a row for each cut-off, and its `.area` is the AUC.
+        Its `.table` has a row for each cut-off, and its `.area` is the AUC, with an `.interval()`.
 
     References
     ----------
@@ -93,10 +122,11 @@ def roc_curve(observed: Any, probability: Any, event: object = None) -> RocCurve
     >>> ck.roc_curve([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).area
     0.75
     """
-    cutoffs, counts = _sweep(observed, probability, event)
+    y, scores = paired(observed, probability, True, event)
+    cutoffs, counts = _sweep(y, scores)
     false_alarms, recall = 1 - counts.specificity, counts.recall
     table = pd.DataFrame({"cutoff": cutoffs, "false_positive_rate": false_alarms, "recall": recall})
-    return RocCurve(table, float(np.trapezoid(recall, false_alarms)))
+    return RocCurve(table, float(np.trapezoid(recall, false_alarms)), y.copy(), scores.copy())
 
 
 @documented
@@ -128,15 +158,14 @@ def precision_recall_curve(
     >>> round(ck.precision_recall_curve([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).area, 4)
     0.8333
     """
-    cutoffs, counts = _sweep(observed, probability, event)
+    cutoffs, counts = _sweep(*paired(observed, probability, True, event))
     recall, precision = counts.recall, counts.precision[1:]
     table = pd.DataFrame({"cutoff": cutoffs[1:], "recall": recall[1:], "precision": precision})
     return PrecisionRecallCurve(table, float(np.diff(recall) @ precision))
 
 
-def _sweep(observed: Any, probability: Any, event: object) -> tuple[np.ndarray, Confusion]:
+def _sweep(y: Array, scores: Array) -> tuple[Array, Confusion]:
     """Lower the cut-off from flagging no row to flagging all."""
-    y, scores = paired(observed, probability, True, event)
     if y.min() == y.max():
         raise InputError("The curve needs rows of both classes, but only one was observed.")
     cutoffs = np.append(np.unique(scores)[::-1], -np.inf)

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes
+from coursekit.columns import Classes, label_codes, named_column
 from coursekit.errors import InputError
 from coursekit.metrics.confusion import Confusion, confusion_matrix
+from coursekit.metrics.intervals import Tested
+from coursekit.metrics.scores import Scores
 from coursekit.models.model import usable_rows
 from coursekit.models.sample import Array, Rows, Sample, complete_rows, rows_used
 from coursekit.models.scoring import Metrics, choose_metrics
@@ -110,7 +112,9 @@ class Fitted(Report):
         classified = pd.Series(labels[(probability > self.cutoff).to_numpy(int)], data.index)
         return classified.where(probability.notna()).rename("classified")
 
-    def score(self, data: pd.DataFrame, metrics: Metrics = None) -> pd.Series:
+    def score(
+        self, data: pd.DataFrame, metrics: Metrics = None, *, groups: str | None = None
+    ) -> Scores:
         """Score the predictions for some rows against their response.
 
         Parameters
@@ -118,15 +122,17 @@ class Fitted(Report):
         data : DataFrame
             The rows to judge the fit on, such as a test set, with their response.
         $metrics
+        groups : str, optional
+            The column that says which of these rows belong together. It widens the intervals.
 
         Returns
         -------
         Series
-            The value of each metric, under its name.
+            The value of each metric, under its name. It prints with the 95% intervals, which are
+            also in its `.table`, and its `.interval(metric, level)` gives any other.
         """
         chosen = choose_metrics(metrics, [self.model], self.sample)
-        y, predicted = self._confront(data)
-        return pd.Series({m.name: m.score(y, predicted, self.cutoff) for m in chosen})
+        return Scores.of(self._test_on(data, groups), chosen)
 
     def confusion(self, data: pd.DataFrame) -> Confusion:
         """Count the right and the wrong classifications of some rows, at the model's cut-off.
@@ -142,11 +148,16 @@ class Fitted(Report):
             The four counts, their `.table`, and the `.scores` that are read from it.
         """
         self._classes()
-        return confusion_matrix(*self._confront(data), self.cutoff)
+        tested = self._test_on(data)
+        return confusion_matrix(tested.y, tested.predicted, self.cutoff)
 
-    def _confront(self, data: pd.DataFrame) -> tuple[Array, Array]:
+    def _test_on(self, data: pd.DataFrame, groups: str | None = None) -> Tested:
         rows = usable_rows([self.model], data, self.sample.names)
-        return self.model.outcome(rows, self.sample.names)[0], self.predict_rows(rows)
+        y, codes = self.model.outcome(rows, self.sample.names)[0], None
+        if groups is not None:
+            labels = named_column(data, groups).take(rows.positions)
+            codes = label_codes(labels, f"The group {groups!r}")
+        return Tested(y, self.predict_rows(rows), self.cutoff, codes)
 
     def _classes(self) -> Classes:
         if self.sample.classes is None:

@@ -1,0 +1,126 @@
+"""Confidence limits for a share, a mean loss and an AUC, which hold near a perfect score too.
+
+The usual score ± 2 SE fails there: a test set that happens to hold no bad miss has both a good
+score and a small SE. So the worse limit of each interval allows for a miss that was not seen.
+
+In all of them, `inflation` multiplies the variance, for predictions that are not independent.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from coursekit.metrics.delong import delong
+
+Array = np.ndarray
+Interval = tuple[float, float]
+
+UNDEFINED = (np.nan, np.nan)
+UNSEEN = 0.5  # of a row. A whole one made the AUC's intervals up to 40% wider than they need be.
+
+
+def with_limits(table: pd.DataFrame, limits: list[Interval]) -> pd.DataFrame:
+    """The table with an interval for each of its rows, as two more columns."""
+    lower, upper = zip(*limits, strict=True)
+    return table.assign(lower=lower, upper=upper)
+
+
+def few_groups(count: int, level: float) -> float:
+    """(t / z)²: the inflation that allows for a variance estimated from so few groups."""
+    upper = (1 + level) / 2
+    return float(special.stdtrit(count - 1, upper) / special.ndtri(upper)) ** 2
+
+
+def share_limits(hits: Array, tries: Array, level: float, inflation: float = 1) -> Interval:
+    """Clopper and Pearson's exact limits for hits / tries, as R's `binom.test` gives them.
+
+    Given the counts of each group, it uses the number of independent rows that would be as
+    informative (Korn and Graubard, 1998).
+    """
+    n, tail = float(np.sum(tries)), (1 - level) / 2
+    if n == 0:
+        return UNDEFINED
+    share = np.sum(hits) / n
+    if np.ndim(tries):
+        n = _effective_rows(hits[tries > 0], tries[tries > 0], level)
+    right, wrong = share * n / inflation, (1 - share) * n / inflation
+    low = special.betaincinv(right, wrong + 1, tail) if right else 0
+    high = special.betaincinv(right + 1, wrong, 1 - tail) if wrong else 1
+    return float(low), float(high)
+
+
+def _effective_rows(hits: Array, tries: Array, level: float) -> float:
+    """At most the number of rows, and at least their worth if a group's rows are all alike."""
+    n, count, share = tries.sum(), len(tries), hits.sum() / tries.sum()
+    fewest = n**2 / (tries @ tries)
+    if count < 2 or share in (0, 1):
+        return fewest
+    variance = count / (count - 1) * np.sum((hits - share * tries) ** 2) / n**2
+    design_effect = max(variance * n / (share * (1 - share)), 1) * few_groups(count, level)
+    return max(n / design_effect, fewest)
+
+
+def mean_limits(
+    losses: Array, groups: Array | None, worst: float, level: float, inflation: float = 1
+) -> Interval:
+    """Limits for the mean of losses that are never negative, from a gamma distribution.
+
+    The upper limit adds half a row with the loss `worst` (after Fay and Feuer, 1997).
+    """
+    n, mean, tail = len(losses), losses.mean(), (1 - level) / 2
+    deviations = losses - mean if groups is None else np.bincount(groups, losses - mean)
+    count = len(deviations)
+    if count < 2:
+        return UNDEFINED
+    variance = inflation * count / (count - 1) * (deviations @ deviations) / n**2
+    variance *= few_groups(count, level)
+    unseen = max(worst - mean, 0) / n
+    low = _gamma_quantile(mean, variance, tail)
+    return low, _gamma_quantile(mean + UNSEEN * unseen, variance + UNSEEN * unseen**2, 1 - tail)
+
+
+def _gamma_quantile(mean: float, variance: float, share: float) -> float:
+    if variance <= (1e-9 * mean) ** 2:
+        return float(mean)
+    return float(special.gammaincinv(mean**2 / variance, share) * variance / mean)
+
+
+def auc_limits(
+    y: Array, score: Array, groups: Array | None, level: float, inflation: float = 1
+) -> Interval:
+    """Limits for an AUC, from a beta distribution with DeLong's variance.
+
+    Each limit allows for half a row of the rarer class that is ranked by chance.
+    """
+    rarer = min(y.sum(), len(y) - y.sum())
+    count = len(y) if groups is None else int(groups.max()) + 1
+    if rarer < 2 or count < 2:
+        return UNDEFINED
+    (auc,), ((variance,),) = delong(y, [score], groups)
+    if groups is not None:
+        rarer = min(len(np.unique(groups[y == label])) for label in (0, 1))
+    variance *= inflation * few_groups(max(min(count, int(rarer)), 2), level)
+    weight, tail = inflation / (rarer + inflation), (1 - level) / 2
+
+    def lower(auc: float) -> float:
+        # A chance placement is uniform. Its mean shortfall from `auc`, and its mean square:
+        shortfall, square = auc**2 / 2, auc**3 / 3
+        return _beta_quantile(
+            auc - UNSEEN * weight * shortfall, variance + UNSEEN * weight**2 * square, tail
+        )
+
+    return lower(auc), 1 - lower(1 - auc)
+
+
+def _beta_quantile(mean: float, variance: float, share: float) -> float:
+    if mean <= 0 or variance >= mean * (1 - mean):
+        return 0.0
+    size = mean * (1 - mean) / variance - 1
+    return float(special.betaincinv(mean * size, (1 - mean) * size, share))
+
+
+def delong_limits(y: Array, score: Array, level: float) -> Interval:
+    """AUC ± z × SE, as pROC's `ci.auc` gives it. It has no width when the AUC is 1."""
+    (auc,), ((variance,),) = delong(y, [score])
+    reach = special.ndtri((1 + level) / 2) * np.sqrt(variance)
+    return float(max(auc - reach, 0)), float(min(auc + reach, 1))
