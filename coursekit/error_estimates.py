@@ -16,9 +16,10 @@ from coursekit.refit.engine import Refitter
 from coursekit.refit.held_out import defined
 from coursekit.refit.loop import predict
 from coursekit.refit.refits import Refits, Tally, Wanted
-from coursekit.report import Axes, Part, Report
+from coursekit.report import Axes, Part, Report, number
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters import Bootstrap
+from coursekit.validation.soundness import estimate_to_quote
 
 ESTIMATES = ["apparent", "oob", ".632", ".632+", "optimism_corrected"]
 
@@ -31,8 +32,11 @@ class BootstrapError(Report):
     ----------
     table : DataFrame
         A row for each of the five estimates, and a column for each metric.
+    advice : dict
+        For each metric, the row of the table that suits this model (or None), and the reason.
     metric : Metric
-        The first metric, or the only one. The next three attributes, and `estimates`, are about it.
+        The first metric, or the only one. The next three attributes are about it, as are
+        `estimate` and `estimates`.
     resamples : DataFrame
         The score of each refit on its own `resample`, on the `original` rows and on the `oob` rows.
     no_information : float
@@ -43,6 +47,7 @@ class BootstrapError(Report):
 
     title: str
     table: pd.DataFrame
+    advice: dict[str, tuple[str | None, str]]
     metric: Metric
     resamples: pd.DataFrame
     no_information: float
@@ -55,8 +60,20 @@ class BootstrapError(Report):
         """The five estimates of the first metric."""
         return self.table[self.metric.name]
 
+    @property
+    def estimate(self) -> float:
+        """The one of those to quote for this model, or NaN if none can be trusted."""
+        row = self.advice[self.metric.name][0]
+        return np.nan if row is None else float(self.estimates[row])
+
     def parts(self) -> list[Part]:
-        return [self.title, self.table, *self.cautions]
+        verdicts = [
+            f"For {name}, quote none of these. {reason}"
+            if row is None
+            else f"For {name}, quote {row}: {number(self.table.loc[row, name])}. {reason}"
+            for name, (row, reason) in self.advice.items()
+        ]
+        return [self.title, *verdicts, self.table, *self.cautions]
 
     def plot(self, ax: "Axes | None" = None, metric: str | None = None) -> "Axes":
         """Draw the five estimates on one scale.
@@ -101,6 +118,11 @@ def bootstrap_error(
     are paired with rows at random. For a metric such as AUC, which has no loss for a single row,
     oob is a mean over resamples.
 
+    No one of them suits every model: on pure noise, a random forest's optimism-corrected AUC is
+    about 0.9. So the result says which to quote. That is the optimism correction for an `OLS` or
+    `Logit`, but .632+ for the AUC or error rate of one that overfits much, and oob for any other
+    model or with groups.
+
     Parameters
     ----------
     $model
@@ -117,7 +139,8 @@ def bootstrap_error(
     Returns
     -------
     BootstrapError
-        Its `.table` has a column for each metric, and `.estimates` is the first of them.
+        Its `.table` has a column for each metric. `.estimates` is the first column, and
+        `.estimate` the figure in it to quote.
 
     References
     ----------
@@ -151,8 +174,9 @@ def bootstrap_error(
     resamples = pd.DataFrame(
         np.concatenate(scores[0].scores), None, ["resample", "original", "oob"]
     )
+    advice = {each.name: estimate_to_quote(refitter.full, each) for each in chosen}
     return BootstrapError(
-        title, table, chosen[0], resamples, gammas[0], rates[0], tally.engine, cautions
+        title, table, advice, chosen[0], resamples, gammas[0], rates[0], tally.engine, cautions
     )
 
 

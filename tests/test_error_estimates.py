@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
@@ -93,3 +94,29 @@ def test_several_metrics_share_the_refits_and_each_gets_its_own_answer():
     for name in names:
         alone = ck.bootstrap_error(model, BIRTHS, name, 30, rng=1)
         assert_allclose(together.table[name], alone.estimates)
+
+
+def noise(n, p, seed):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(n, p))).add_prefix("x").assign(y=np.arange(n) % 2)
+
+
+def test_the_figure_put_forward_for_a_forest_on_noise_is_near_a_half():
+    forest = ck.Estimator(RandomForestClassifier(20), "y ~ .")
+    result = ck.bootstrap_error(forest, noise(300, 5, 0), "auc", 10, rng=1)
+    assert result.estimates["optimism_corrected"] > 0.85 and abs(result.estimate - 0.5) < 0.07
+    assert str(result).splitlines()[1].startswith(f"For auc, quote oob: {result.estimate:.4g}.")
+
+
+def test_the_auc_put_forward_for_a_regression_on_noise_is_near_a_half():
+    model = ck.Logit("y ~ .")
+    results = [ck.bootstrap_error(model, noise(100, 10, k), "auc", 20, rng=k) for k in range(60)]
+    assert np.mean([result.estimates["optimism_corrected"] for result in results]) > 0.54
+    assert abs(np.mean([result.estimate for result in results]) - 0.5) < 0.025
+
+
+def test_a_roomy_regression_gets_the_optimism_correction_and_a_crowded_one_nothing():
+    roomy = ck.bootstrap_error(ck.OLS("mpg ~ weight"), ck.datasets.load("auto"), rng=1)
+    assert roomy.estimate == roomy.estimates["optimism_corrected"]
+    crowded = ck.bootstrap_error(ck.OLS("x0 ~ ."), noise(40, 18, 0), n_resamples=20, rng=1)
+    assert np.isnan(crowded.estimate) and "cross_validate" in str(crowded)

@@ -60,6 +60,7 @@ def test_external_validation_agrees_with_rms_and_glm(in_r):
     result = ck.validate(fitted, GERMAN, rng=1)
     expected = in_r(script, GERMAN.assign(p=fitted.predict(GERMAN))).iloc[:, 0]
     assert_allclose(result.estimates, expected, atol=1e-4)
+    assert result.interval("brier") == fitted.score(GERMAN).interval("brier")
     assert result.method == "external" and list(result.table) == ["estimate", "lower", "upper"]
     with pytest.raises(ck.InputError, match="these very rows"):
         ck.validate(fitted, COHORT)
@@ -137,9 +138,9 @@ def test_a_calibration_line_far_from_the_diagonal_is_found(slope):
 
 def test_a_perfect_score_has_an_interval_and_no_slope():
     data = pd.DataFrame({"x": np.linspace(0.1, 0.9, 40), "y": [0] * 20 + [1] * 20})
-    fitted = ck.Custom(lambda train: lambda new: new.x).fit(data[::2])
+    model = ck.Custom(lambda train: lambda new: new.x)
     with pytest.warns(ck.StatisticalWarning, match="No value for calibration_slope"):
-        assert ck.validate(fitted, data[1::2], rng=1).interval() == (0.025**0.1, 1)
+        assert_allclose(ck.validate(model, data, 20, rng=1).interval(), (0.025 ** (1 / 20), 1))
 
 
 def test_a_model_that_only_ranks_gets_only_its_auc():

@@ -126,6 +126,7 @@ def bootstrap(
     if isinstance(statistic_or_model, Model):
         sample = shared_sample([statistic_or_model], data, column)
         drawn = scheme(data, sample.positions)
+        sample = replace(sample, seed=drawn.seed)  # for a model that makes folds of its own
         study = STUDIES[resample](statistic_or_model, sample, drawn, engine, n_jobs)
     elif not callable(statistic_or_model):
         raise InputError(

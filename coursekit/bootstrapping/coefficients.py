@@ -28,8 +28,9 @@ class PairsStudy(Study):
         self, model: Model, sample: Sample, scheme: Scheme, engine: str, n_jobs: int
     ) -> None:
         self.scheme, self.label = scheme, f"coefficients of {model}"
-        if isinstance(model, FormulaModel):  # on other knots, a coefficient means something else
-            sample = model.design(sample)[0].held_in(sample)
+        inner = getattr(model, "model", model)  # a recalibrated model has the terms of its own
+        if isinstance(inner, FormulaModel):  # on other knots, a coefficient means something else
+            sample = inner.design(sample)[0].held_in(sample)
         self.refitter = Refitter(model, sample, engine, n_jobs, coefficients=True)
         self.full = self.refitter.full
         if not hasattr(self.full, "estimates"):

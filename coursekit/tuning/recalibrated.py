@@ -15,7 +15,7 @@ from coursekit.metrics.calibration_line import (
     logistic_line,
     straight_line,
 )
-from coursekit.models import Fitted, Model, Sample
+from coursekit.models import Fitted, FittedLogit, FittedOLS, Model, Sample
 from coursekit.models.model import require_model
 from coursekit.models.sample import Array, Rows, rows_used
 from coursekit.models.unseen import AsFitted
@@ -24,6 +24,7 @@ from coursekit.refit.folds import CV, folds_of
 from coursekit.refit.held_out import gather
 from coursekit.refit.loop import predict
 from coursekit.report import Axes, Part
+from coursekit.tuning.penalised import FittedPenalised
 from coursekit.tuning.tuner import FittedTuner, Tuner
 
 
@@ -203,11 +204,28 @@ class FittedRecalibrated(FittedTuner):
     @property
     def coef(self) -> pd.Series:
         """A regression's coefficients with the correction folded in."""
-        if not isinstance(self.curve, Line) or not hasattr(self.fitted, "coef"):
-            raise AttributeError("Only a regression that is corrected by a line has coefficients.")
+        is_linear = isinstance(self.fitted, FittedOLS | FittedLogit | FittedPenalised)
+        if not (isinstance(self.curve, Line) and is_linear and self.design.has_intercept):
+            raise AttributeError("Only a regression with an intercept, under a line, has these.")
         coef = self.fitted.coef * self.curve.slope
-        coef["Intercept"] = coef.get("Intercept", 0) + self.curve.intercept
+        coef.iloc[0] += self.curve.intercept
         return coef
+
+    # What the bootstrap asks of a fit that has coefficients.
+
+    @property
+    def beta(self) -> Array:
+        return self.coef.to_numpy()
+
+    estimates = beta
+
+    @property
+    def design(self) -> Any:
+        return self.fitted.design
+
+    @property
+    def aliased(self) -> list[str]:
+        return self.fitted.aliased
 
     def parts(self) -> list[Part]:
         return [f"{self.model} fitted to {rows_used(self.sample)}", self.table, *self.cautions]

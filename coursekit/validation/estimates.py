@@ -118,7 +118,7 @@ def _external(fitted: Fitted, sample: Sample, n_resamples: int) -> Validation:
         f"External validation of {fitted.model} on {rows_used(sample)}",
         "external",
         f"The mean outcome is {sample.y.mean():.3g}, and the mean prediction "
-        f"{yardstick.typical.mean():.3g}. The 95% intervals come from {n_resamples:,} resamples.",
+        f"{yardstick.typical.mean():.3g}. The intervals are at 95%.",
         sample,
         yardstick,
         None,
@@ -155,6 +155,8 @@ def _internal(refitter: Refitter, n_resamples: int, method: str, engine: str) ->
     tally.require_some()
     values, moves = map(np.concatenate, zip(*answers, strict=True))
     apparent = _on_all_rows(yardstick, yardstick.typical)
+    if isinstance(full, FittedLinear):  # its own calibration intercept is 0, but for rounding
+        apparent[3] *= abs(apparent[3]) > 1e-10 * np.abs(sample.y).max()
     cautions = full.cautions + tally.cautions("resamples")
     if method == "optimism":
         # In each resample the optimism is the very error of the apparent score, so its spread is

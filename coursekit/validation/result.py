@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import special
 
 from coursekit.errors import InputError, require_choice, require_level
+from coursekit.metrics import get
+from coursekit.metrics.intervals import Tested
 from coursekit.metrics.metric import Array
 from coursekit.models import Sample
 from coursekit.report import Axes, Part, Report
@@ -57,7 +59,10 @@ class Validation(Report):
         """
         measure = self.yardstick.names[0] if measure is None else measure
         require_choice("measure", measure, self.yardstick.names)
+        require_level(level)
         at = self.yardstick.names.index(measure)
+        if at < 2 and self.apparent is None:  # as `fit.score(test).interval()` has it
+            return self._as_if_unseen(measure, level)
         value, reach = self.estimate[at], self._reach(level)[at] * np.array([-1, 1])
         if measure == "auc" and not 1e-9 < value < 1 - 1e-9:
             # No resample varies, but each row of the rarer class is one chance to have failed.
@@ -73,14 +78,24 @@ class Validation(Report):
             ends = 1 - (1 - value) * np.exp((-reach / (1 - value or 1)).clip(max=50))
         else:
             ends = value + reach
+        if measure in ("r2", "rmse") and self.apparent is not None:
+            # Resamples miss the large errors that the sample lacks. This interval allows for some.
+            low, high = np.add(self._as_if_unseen(measure, level), value - self.apparent[at])
+            ends = np.clip([np.fmin(ends[0], low), np.fmax(ends[1], high)], *get(measure).bounds)
+        if measure == "calibration_slope" and self.method == "cv":
+            # With nothing to learn, folds mislead each other: the slope falls below its true 0.
+            ends[1] = np.maximum(value, 0) + reach[1]
         return float(ends[0]), float(ends[1])
+
+    def _as_if_unseen(self, measure: str, level: float) -> tuple[float, float]:
+        rows = Tested(self.sample.y, self.yardstick.typical, groups=self.sample.groups)
+        return rows.interval(get(measure), level)
 
     @property
     def _units(self) -> int:
         return count_units(len(self.sample), self.sample.groups)
 
     def _reach(self, level: float) -> Array:
-        require_level(level)
         units = self._units
         return (
             special.stdtrit(units - 1, (1 + level) / 2) * np.sqrt(units / (units - 1)) * self.spread

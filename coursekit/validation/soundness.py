@@ -1,10 +1,12 @@
-"""When the optimism correction can be trusted."""
+"""Which bootstrap estimate of a score can be trusted, for which fit."""
 
 import numpy as np
 from scipy import special
 
+from coursekit.metrics import Metric
 from coursekit.models import Fitted, FittedLogit, FittedOLS
 
+CROWDED = 0.4  # coefficients for each row; a resample holds only 63% of the rows
 LEAST_SHRINKAGE = 0.9
 LEAST_ROWS = 10  # for each slope; for a classifier, rows of the rarer class
 
@@ -17,7 +19,7 @@ def doubt_about_optimism(fitted: Fitted) -> str | None:
     Van Houwelingen and le Cessie's (1990) factor, (χ² − slopes) / χ², measures that from one fit.
     """
     if not isinstance(fitted, FittedOLS | FittedLogit):
-        return "this model may memorise its rows"
+        return "a model other than OLS or Logit may memorise its rows"
     if fitted.sample.groups is not None:
         return "the model may learn to recognise its groups"
     if fitted.separated:
@@ -35,3 +37,17 @@ def doubt_about_optimism(fitted: Fitted) -> str | None:
     if slopes and not chi_square * (1 - LEAST_SHRINKAGE) >= slopes:
         return "over a tenth of what the model has found may be noise"
     return None
+
+
+def estimate_to_quote(fitted: Fitted, metric: Metric) -> tuple[str | None, str]:
+    """The row of `bootstrap_error` that suits this fit and metric, if any does, and the reason."""
+    doubt = doubt_about_optimism(fitted)
+    if doubt is None:
+        return "optimism_corrected", "The model overfits little."
+    if not isinstance(fitted, FittedOLS | FittedLogit) or fitted.sample.groups is not None:
+        return "oob", f"It errs on the cautious side. The others can be far too hopeful: {doubt}."
+    if fitted.rank > CROWDED * len(fitted.sample):
+        return None, "A resample has too few distinct rows for this model. Use ck.cross_validate."
+    if metric.needs in ("ranking", "class") or fitted.separated:
+        return ".632+", f"The optimism correction would be too hopeful: {doubt}."
+    return "optimism_corrected", "It suits a regression's mean loss."

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,3 +72,12 @@ def test_a_tree_that_is_certain_of_noise_is_brought_back_to_the_base_rate():
 def test_predictions_that_point_the_wrong_way_are_not_turned_round():
     backwards = ck.Custom(lambda train: lambda new: new["bwt"] / 5000, "low")
     assert ck.Recalibrated(backwards, rng=1).fit(BIRTHS).predict(BIRTHS).nunique() == 1
+
+
+@pytest.mark.parametrize(
+    "model", [ck.Recalibrated(ck.Logit("low ~ lwt"), cv=3), ck.Ridge("bwt ~ lwt", [1, 900], cv=3)]
+)
+def test_mended_coefficients_can_be_bootstrapped(model):
+    result = ck.bootstrap(model, BIRTHS, 20, rng=1)
+    assert_allclose(result.estimate, replace(model, rng=1).fit(BIRTHS).coef)
+    assert (result.standard_error > 0).all()
