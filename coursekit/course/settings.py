@@ -1,7 +1,9 @@
-"""course.toml: the title, the instructor, the seed and the chapters to include."""
+"""course.toml: the title, the instructor, the seed, the chapters and the rules of grading."""
 
+import math
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ DEFAULTS: dict[str, Any] = {
     "seed": 2027,
     "chapters": "all",
 }
+RULES = ("deadlines", "weights", "late")
+LATE = {"percent_per_day": 100, "most_percent": 100, "grace_minutes": math.inf}  # with their limits
 LARGEST_SEED = 2**32 - 1  # the most that scikit-learn's random_state takes
 
 
@@ -25,6 +29,24 @@ class Settings:
     instructor: str
     seed: int
     chapters: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """When each exercise is due, what it weighs in the term, and what lateness costs."""
+
+    deadlines: dict[str, datetime] = field(default_factory=dict)
+    weights: dict[str, float] = field(default_factory=dict)
+    percent_per_day: float = 0
+    most_percent: float = 100
+    grace_minutes: float = 0
+
+    def weight(self, exercise: str) -> float:
+        return self.weights.get(exercise, 1)
+
+    def late_share(self, days: int) -> float:
+        """The share of an exercise's points that so many days cost."""
+        return min(days * self.percent_per_day, self.most_percent) / 100
 
 
 def load(root: Path) -> Settings:
@@ -44,6 +66,63 @@ def load(root: Path) -> Settings:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Settings(given["title"].strip(), given["instructor"].strip(), seed, chapters)
+
+
+def load_rules(root: Path, exercises: list[str]) -> Rules:
+    """The tables [deadlines], [weights] and [late], for a course with these exercises."""
+    path = root / FILE
+    try:
+        given = _read(path) if path.exists() else {}
+        deadlines, weights, late = (_table(given, name) for name in RULES)
+        for name in late:
+            require_choice("setting under [late]", name, LATE)
+        return Rules(
+            {name: moment(due) for name, due in _by_exercise(deadlines, exercises).items()},
+            {name: _amount(name, one) for name, one in _by_exercise(weights, exercises).items()},
+            **{name: _amount(name, value, LATE[name]) for name, value in late.items()},
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def moment(value: object) -> datetime:
+    """A time, in this computer's zone unless it names one. A date alone means the day's end."""
+    try:
+        if isinstance(value, str):
+            text = value.strip()
+            value = datetime.fromisoformat(text) if ":" in text else date.fromisoformat(text)
+    except ValueError:
+        pass
+    if isinstance(value, datetime):
+        return value.astimezone()
+    if isinstance(value, date):
+        return datetime.combine(value, time.max).astimezone()
+    raise InputError(f"{value} is not a date. Write one as 2027-02-01 or 2027-02-01T17:00:00.")
+
+
+def _table(given: dict[str, Any], name: str) -> dict[str, Any]:
+    if not isinstance(table := given.get(name, {}), dict):
+        raise InputError(f"{name} is a table: write [{name}] on a line, and its settings below.")
+    if misplaced := DEFAULTS.keys() & table.keys():
+        raise InputError(f"Move the line {min(misplaced)} above [{name}] and every other table.")
+    return {key.casefold(): value for key, value in table.items()}
+
+
+def _by_exercise(table: dict[str, Any], exercises: list[str]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in table.items():
+        for name in matching(key, exercises, "exercise"):
+            if found.setdefault(name, value) != value:
+                raise InputError(f"{name} is given twice in one table. Keep one.")
+    return found
+
+
+def _amount(name: str, value: Any, most: float = math.inf) -> float:
+    value = _whole(value.removesuffix("%") if isinstance(value, str) else value)
+    if type(value) not in (int, float) or not 0 <= value <= most or math.isinf(value):
+        limits = "0 or more" if math.isinf(most) else f"from 0 to {most}"
+        raise InputError(f"{name} must be a number, {limits}; got {value!r}.")
+    return value
 
 
 def require_seed(seed: object) -> None:
@@ -66,7 +145,7 @@ def _read(path: Path) -> dict[str, Any]:
     if len(settings) < len(table):
         raise InputError("A setting is given twice, in different letter case. Keep one.")
     for name in settings:
-        require_choice("setting", name, DEFAULTS)
+        require_choice("setting", name, [*DEFAULTS, *RULES])
     return settings
 
 
@@ -81,11 +160,13 @@ def _choose(wanted: Any, stems: list[str]) -> tuple[str, ...]:
         return tuple(stems)
     if not isinstance(wanted, list) or not wanted:
         raise InputError('chapters must be "all" or a list, such as [0, 3, "07-bootstrap"].')
-    chosen = set()
-    for entry in wanted:
-        name = _whole(Path(str(entry).strip().casefold()).name.removesuffix(".md"))
-        found = [stem for stem in stems if name in (stem.casefold(), _whole(stem.split("-")[0]))]
-        if not found:
-            require_choice("chapter", entry, stems)
-        chosen.update(found)
-    return tuple(sorted(chosen))
+    return tuple(sorted({stem for entry in wanted for stem in matching(entry, stems, "chapter")}))
+
+
+def matching(entry: object, stems: list[str], what: str) -> list[str]:
+    """The files meant by a number, a name or a path. `what` names their kind in an error."""
+    name = _whole(Path(str(entry).strip().casefold()).name.removesuffix(".md"))
+    found = [stem for stem in stems if name in (stem.casefold(), _whole(stem.split("-")[0]))]
+    if not found:
+        require_choice(what, entry, stems)
+    return found

@@ -47,7 +47,8 @@ class Process:
     """A worker at the other end of two pipes. `kill` must end it and all that it started.
 
     The worker is charged for the CPU time that it uses, so a busy machine costs it nothing. Time
-    spent asleep is charged at a lower rate. `spent` is all that has been charged, in seconds.
+    spent asleep is charged at a lower rate. `spent` is all that has been charged, in seconds,
+    and `stop` says why the worker was stopped, if it was.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class Process:
     ) -> None:
         self._requests, self._replies, self._pid, self._kill = requests, replies, pid, kill
         self.spent, self._seconds, self._allowed, self._reason = 0.0, 0.0, float("inf"), "died"
-        self._doing = "nothing"
+        self._doing, self.stop = "nothing", ""
         self._closing = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
@@ -81,8 +82,9 @@ class Process:
         finally:
             self._doing = "nothing"
         if "lost" in reply:
-            reason = REASONS.get(str(reply["lost"]), "")
-            raise Lost(reason.format(seconds=self._seconds, patience=PATIENCE * self._seconds))
+            reason = REASONS.get(str(reply["lost"]), REASONS["died"])
+            self.stop = reason.format(seconds=self._seconds, patience=PATIENCE * self._seconds)
+            raise Lost(self.stop)
         return reply
 
     def close(self) -> None:

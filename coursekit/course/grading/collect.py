@@ -1,129 +1,143 @@
 """The files that a class handed in, from a folder or a zip. Nothing is ever unpacked to disk."""
 
+import io
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
-from coursekit.course.exercises.master import Master
-from coursekit.course.exercises.submission import MOST_BYTES, Submission, parse
+from coursekit.course.exercises.submission import MOST_BYTES
 from coursekit.errors import InputError
 
 MOST_FILES = 20_000
 MOST_UNPACKED = 2_000_000_000
+MOST_DEPTH = 3  # zips within zips
 CLUTTER = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 
-@dataclass(frozen=True)
-class Upload:
-    """One file. It is either a submission of a known exercise, or has a `problem`."""
+class Found(NamedTuple):
+    """A file. `stamp` changes when it is saved again, and `problem` says why it was not read."""
 
     path: PurePosixPath
-    submission: Submission | None = None
-    exercise: str = ""
-    edition: int | None = None  # as generated, whatever its SEED line now says
+    stamp: object
+    content: bytes = b""
     problem: str = ""
 
 
-def collect(source: Path, masters: list[Master], out: Path) -> list[Upload]:
-    """Every file in the source, recognised by its content."""
-    if not source.exists():
-        raise InputError(f"There is no folder or zip {source}.")
-    if source.is_dir():
-        files = _from_folder(source, out)
-    elif source.suffix.lower() == ".zip" or zipfile.is_zipfile(source):
-        files = _from_zip(source)
-    else:
-        files = iter([(PurePosixPath(source.name), _head(source))])
-    return [_recognise(path, content, masters) for path, content in files]
+class Source:
+    """A folder, a zip or a single file. Nothing within the folder `skipped` is taken."""
+
+    def __init__(self, path: Path, skipped: Path) -> None:
+        if not path.exists():
+            raise InputError(f"There is no folder or zip {path}.")
+        self.path, self._files, self._bytes = path, 0, 0
+        self._paths = _walk(path, skipped.resolve()) if path.is_dir() else [path]
+
+    def listing(self) -> list[object]:
+        """Enough to tell, without reading them, that these very files were taken in before."""
+        if self.path.is_file() and zipfile.is_zipfile(self.path):
+            with _open(self.path, self.path) as archive:
+                return [(one.filename, one.CRC, one.date_time) for one in archive.infolist()]
+        return [(path.resolve(), _stamp(path)) for path in self._paths]
+
+    def __iter__(self) -> Iterator[Found]:
+        if self.path.is_dir():
+            for path in self._paths:
+                yield from self._from_disk(path, PurePosixPath(*path.relative_to(self.path).parts))
+        elif self.path.suffix.lower() == ".zip" or zipfile.is_zipfile(self.path):
+            yield from self._from_zip(self.path, PurePosixPath(), depth=1)
+        else:
+            yield from self._from_disk(self.path.resolve(), PurePosixPath(self.path.name))
+
+    def _from_disk(self, path: Path, name: PurePosixPath) -> Iterator[Found]:
+        # A link from an unpacked archive could point at a classmate's file, or at a master.
+        if path.is_symlink() or not path.is_file():
+            yield Found(name, _stamp(path), problem="It is a link, which is not followed.")
+        elif name.suffix.lower() == ".zip":
+            yield from self._inner_zip(path, Found(name, _stamp(path)), depth=1)
+        else:
+            try:
+                with path.open("rb") as file:
+                    content = file.read(min(path.stat().st_size, MOST_BYTES) + 1)
+                yield Found(name, _stamp(path), content)
+            except PermissionError:
+                yield Found(name, _stamp(path), problem="You are not allowed to read it.")
+
+    def _inner_zip(self, file: Path | io.BytesIO, found: Found, depth: int) -> Iterator[Found]:
+        """One student's bad zip must not stop the class from being graded."""
+        try:
+            if depth > MOST_DEPTH:
+                raise InputError(f"It lies within {MOST_DEPTH} other zips.")
+            yield from self._from_zip(file, found.path, depth)
+        except InputError as error:
+            yield found._replace(problem=str(error))
+
+    def _from_zip(
+        self, file: Path | io.BytesIO, within: PurePosixPath, depth: int
+    ) -> Iterator[Found]:
+        name = within.name or self.path
+        with _open(file, name) as archive:
+            members = sorted(archive.infolist(), key=lambda member: member.filename)
+            self._spend(len(members), sum(member.file_size for member in members), name)
+            paths = [PureWindowsPath(member.filename) for member in members]  # splits at / and \
+            for member, path in zip(members, paths, strict=True):
+                if path.anchor or ".." in path.parts:
+                    raise InputError(
+                        f"{name} was refused: {member.filename!r} points outside it. "
+                        "Download it again from your LMS."
+                    )
+            for member, path in zip(members, paths, strict=True):
+                if member.is_dir() or any(map(_is_clutter, path.parts)):
+                    continue
+                found = Found(within.joinpath(*path.parts), member.date_time)
+                try:
+                    with archive.open(member) as packed:
+                        found = found._replace(content=packed.read(MOST_BYTES + 1))
+                except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+                    found = found._replace(problem="It is damaged, or locked with a password.")
+                if path.suffix.lower() == ".zip" and not found.problem:
+                    yield from self._inner_zip(io.BytesIO(found.content), found, depth + 1)
+                else:
+                    yield found
+
+    def _spend(self, files: int, size: int, name: object) -> None:
+        if self._files + files > MOST_FILES or self._bytes + size > MOST_UNPACKED:
+            raise InputError(
+                f"{name} is past the limit of {MOST_UNPACKED / 1e9:g} GB unpacked or "
+                f"{MOST_FILES:,} files. Take out what is not a notebook, or grade it in parts."
+            )
+        self._files, self._bytes = self._files + files, self._bytes + size
 
 
-def _from_folder(source: Path, out: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
+def _open(file: Path | io.BytesIO, name: object) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(file)
+    except zipfile.BadZipFile:
+        raise InputError(f"{name} is not a zip, or is cut short. Download it again.") from None
+
+
+def _walk(source: Path, skipped: Path) -> list[Path]:
     found: list[Path] = []
     for folder, folders, files in os.walk(source):
         folders[:] = [
             name
             for name in folders
-            if not _is_clutter(name) and Path(folder, name).resolve() != out.resolve()
+            if not _is_clutter(name) and Path(folder, name).resolve() != skipped
         ]
         found += [Path(folder, name) for name in files if not _is_clutter(name)]
         if len(found) > MOST_FILES:
             raise InputError(
                 f"{source} holds over {MOST_FILES:,} files. Give the submissions only."
             )
-    for path in sorted(found):
-        # A link from an unpacked archive could point at a classmate's file, or at a master.
-        content = _head(path) if path.is_file() and not path.is_symlink() else b""
-        yield PurePosixPath(*path.relative_to(source).parts), content
+    return sorted(found)
 
 
-def _head(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(min(path.stat().st_size, MOST_BYTES) + 1)
-    except PermissionError:
-        return b""
-
-
-def _from_zip(source: Path) -> Iterator[tuple[PurePosixPath, bytes]]:
-    try:
-        archive = zipfile.ZipFile(source)
-    except zipfile.BadZipFile:
-        raise InputError(f"{source} is not a zip, or is cut short. Download it again.") from None
-    with archive:
-        members = sorted(archive.infolist(), key=lambda member: member.filename)
-        if len(members) > MOST_FILES or sum(member.file_size for member in members) > MOST_UNPACKED:
-            raise InputError(
-                f"{source} is past the limit of {MOST_UNPACKED / 1e9:g} GB unpacked or "
-                f"{MOST_FILES:,} files. Take out what is not a notebook, or grade it in parts."
-            )
-        paths = [PureWindowsPath(member.filename) for member in members]  # splits at / and at \
-        for member, path in zip(members, paths, strict=True):
-            if path.anchor or ".." in path.parts:
-                raise InputError(
-                    f"{source} was refused: {member.filename!r} points outside it. "
-                    "Download it again from your LMS."
-                )
-        for member, path in zip(members, paths, strict=True):
-            if member.is_dir() or any(map(_is_clutter, path.parts)):
-                continue
-            try:
-                with archive.open(member) as file:
-                    content = file.read(MOST_BYTES + 1)
-            except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-                content = b""
-            yield PurePosixPath(*path.parts), content
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.lstat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _is_clutter(name: str) -> bool:
     return name.startswith(".") or name in CLUTTER
-
-
-def _recognise(path: PurePosixPath, content: bytes, masters: list[Master]) -> Upload:
-    try:
-        submission = parse(content)
-    except InputError as error:
-        return Upload(path, problem=str(error))
-    try:
-        checks = submission.checks()
-        exercise, edition = str(checks.exercise), checks.edition
-    except InputError:
-        exercise, edition = _likeliest(submission, masters), None
-    if exercise not in [master.name for master in masters]:
-        return Upload(path, problem="It is a notebook, but not an exercise of this course.")
-    return Upload(path, submission, exercise, edition if isinstance(edition, int) else None)
-
-
-def _likeliest(submission: Submission, masters: list[Master]) -> str:
-    """The exercise of a notebook that has lost its checks, by its title and its answers' names."""
-    names = set(re.findall(r"(?m)^(?:def )?(\w+) *[=(]", submission.code))
-
-    def likeness(master: Master) -> float:
-        answered = sum(problem.name in names for problem in master.problems)
-        return answered / len(master.problems) + (master.title in submission.text) / 2
-
-    best = max(masters, key=likeness)
-    return best.name if likeness(best) >= 0.5 else ""

@@ -1,96 +1,146 @@
 """`coursekit grade`."""
 
-from collections import Counter
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-import coursekit
 from coursekit.course import settings
-from coursekit.course.exercises import leaks
-from coursekit.course.exercises.master import read_all
 from coursekit.course.exercises.process import SECONDS
-from coursekit.course.grading import pages, written
-from coursekit.course.grading.collect import collect
-from coursekit.course.grading.exports import Course, export
-from coursekit.course.grading.gradebook import editions, tally
-from coursekit.course.grading.identify import Editions, identify
+from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.grading import migrate
+from coursekit.course.grading.collect import Source
+from coursekit.course.grading.course import Course, find_root
+from coursekit.course.grading.gradebook import NAME, Gradebook
+from coursekit.course.grading.intake import Intake
+from coursekit.course.grading.publish import publish
+from coursekit.course.grading.records import Decision, Roster
 from coursekit.course.grading.roster import read_roster
-from coursekit.course.grading.runner import Job, run_all
+from coursekit.course.grading.runner import run_all
 from coursekit.course.grading.sandbox import confinement
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError, require_count
 
 
 def grade(
-    source: Path,
-    roster: Path | None = None,
+    sources: Sequence[Path] = (),
+    rosters: Sequence[Path] = (),
     out: Path | None = None,
     sandbox: bool = True,
     seed: int | None = None,
     seconds: int | None = None,
+    handed_in: str | None = None,
 ) -> int:
-    """Grade a folder or a zip of submissions into `out`."""
+    """Add folders or zips of submissions to the gradebook in `out`, and mark what is new."""
     seconds = SECONDS if seconds is None else seconds
     require_count("--time-limit", seconds, most=3600)
-    root, out = course_root(), out or Path("grades", source.resolve().stem)
-    if out.resolve() == source.resolve():
+    time = settings.moment(handed_in).isoformat() if handed_in else ""
+    course = Course(find_root())
+    folder = out or default_folder(course)
+    old = [source for source in sources if migrate.is_old(source)]
+    if any(folder.resolve() == source.resolve() for source in sources if source not in old):
         raise InputError(f"--out is the folder of submissions. Give another, such as {out}-grades.")
-    masters = {master.name: master for master in read_all(root / "solutions")}
-    people = read_roster(roster) if roster else None
-    uploads = collect(source, list(masters.values()), out)
-    if not any(upload.submission for upload in uploads):
-        example = "".join(f" {upload.path}: {upload.problem}" for upload in uploads[:1])
-        raise InputError(f"{source} holds no exercise of this course.{example}")
-    current = settings.load(root).seed if seed is None else seed
-    entries = identify(uploads, people, Editions(current, is_required=seed is not None))
-
-    saved = out / ".results"
-    saved.mkdir(parents=True, exist_ok=True)
-    private = [root, root / "solutions", source, out, *filter(None, [roster])]
-    confined = confinement(private) if sandbox else None
-    gradable = (entry for entry in entries if entry.status == "graded")
-    run_all([Job(one, masters[one.exercise], seconds, saved) for one in gradable], confined)
-
-    course: Course = []
-    for name in sorted({entry.exercise for entry in entries}):
-        master, own = masters[name], [entry for entry in entries if entry.exercise == name]
-        answers = written.gather(master, own, out / "written" / f"{name}.csv")
-        course.append((master, grades := tally(master, own, answers)))
-        pages.write_feedback(master, grades, out)
-        if answers:
-            pages.write_answers(master, answers, out)
-    export(course, out)
-    pages.write_summary(course, out)
-    _report(course, out)
-    if found := leaks.quotations([out / "feedback", out / "gradescope"], list(masters.values())):
-        raise InputError(f"Do not hand out the feedback yet: {found[0]}. Is that in a comment?")
+    downloads = [Source(source, skipped=folder) for source in sources if source not in old]
+    lists = [read_roster(path) for path in rosters]
+    with closing(
+        open_gradebook(folder, course, old, must_exist=not sources and not rosters)
+    ) as book:
+        intake = Intake(book, course, time)
+        given = [digest for source in downloads for digest in intake.add(source)]
+        intake.read_new_questions()
+        for roster in lists:
+            _add_roster(roster, intake, set(given))
+        if seed is not None:
+            _require_edition(seed, intake, given)
+        if sources:
+            print(f"New files: {len(intake.added)}.")
+        private = [course.root, course.root / "solutions", *sources, folder, *rosters]
+        run_all(book, course, seconds, partial(confinement, private) if sandbox else None)
+        term = Term(book, course)
+        warnings = publish(term)
+    report(term, "coursekit mark" + (f" --out {_quoted(out)}" if out else ""))
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     return 0
 
 
-def course_root() -> Path:
-    """The instructor's copy of the course: the one they are in, or that coursekit runs from."""
-    for folder in Path.cwd(), *Path.cwd().parents, Path(coursekit.__file__).parents[1]:
-        if any(folder.glob("solutions/[0-9]*.md")):
-            return folder
-    raise InputError(
-        "Grading needs the masters in solutions/, which no installed package holds. "
-        "Run this in your clone of the course."
-    )
+def default_folder(course: Course) -> Path:
+    """One gradebook for a clone, from whichever of its folders the command is run."""
+    return course.root / "grades" if course.root in Path.cwd().parents else Path("grades")
 
 
-def _report(course: Course, out: Path) -> None:
-    for master, grades in course:
-        counts = Counter(grade.status for grade in grades).most_common()
-        print(f"{master.name}: " + ", ".join(f"{n} {what}" for what, n in counts))
-        if len(seeds := editions(grades)) > 1:
-            mixture = ", ".join(f"{n} of {seed}" for seed, n in seeds.most_common())
+def open_gradebook(
+    folder: Path, course: Course, old: Sequence[Path] = (), must_exist: bool = False
+) -> Gradebook:
+    """The gradebook in a folder, having taken in any results of release 0.1 that lie there."""
+    migrate.make_room(folder)
+    within = [path.parent for path in folder.glob("*/grades.csv") if migrate.is_old(path.parent)]
+    if must_exist and not within and not (folder / NAME).exists():
+        raise InputError(
+            f"There is no gradebook in {folder}. Start one with `coursekit grade submissions.zip`."
+        )
+    book = Gradebook(folder)
+    try:
+        migrate.take_in([*within, *filter(migrate.is_old, old)], book, course)
+    except BaseException:
+        book.close()
+        raise
+    return book
+
+
+def _add_roster(roster: Roster, intake: Intake, given: set[str]) -> None:
+    if roster.worksheet:
+        # A group's worksheet shares no number with its download, so it goes with the latest one.
+        sent = [file for file in intake.files if file.sender.kind == "moodle"]
+        along = [file for file in sent if file.digest in given] or sent
+        roster.exercise = along[-1].assignment if along else ""
+    people = fingerprint(roster.people, roster.worksheet, roster.exercise)
+    latest = intake.book.rosters()[::-1]
+    same_kind = (one for one in latest if one.exercise == roster.exercise)
+    if people not in [
+        fingerprint(one.people, one.worksheet, one.exercise) for one in [*same_kind][:1]
+    ]:
+        roster.run = intake.run
+        intake.book.add_roster(roster)
+
+
+def _require_edition(seed: int, intake: Intake, given: list[str]) -> None:
+    held = {decision.key: decision.value for decision in intake.book.decisions()}
+    with intake.book.transaction():
+        for digest in dict.fromkeys(given):
+            exercise = intake.readings[digest].exercise
+            decision = Decision("only", exercise, digest, value={"seed": seed}, origin="--seed")
+            if exercise and held.get(decision.key) != decision.value:
+                intake.book.decide(decision)
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)
+
+
+def report(term: Term, command: str) -> None:
+    """Print where each exercise stands, and what to do next."""
+    for exercise in term.exercises:
+        summary = term.summary(exercise)
+        print(f"{exercise}: {summary}")
+        if len(summary.editions) > 1:
+            mixture = ", ".join(f"{n} of {seed}" for seed, n in summary.editions.most_common())
             print(f"  The editions differ: {mixture}. To accept only one, pass --seed.")
-        waiting = [
-            mark for grade in grades for mark in grade.marks if mark.status == "not marked yet"
-        ]
-        if waiting:
-            sheet = out / "written" / f"{master.name}.csv"
-            print(f"  Written answers to mark: {len(waiting)}, in {sheet}.")
-            counted = all(mark.counts for mark in waiting)
-            print(
-                "  Run this again afterwards." + ("" if counted else " The scores leave them out.")
-            )
-    print(f"The grades are in {out / 'grades.csv'}. Open {out / 'summary.html'} for an overview.")
+        if stopped := [
+            one.person.id for one in summary.grades if one.marks and one.result and one.result.stops
+        ]:
+            more = f" and {len(stopped) - 8} more" if stopped[8:] else ""
+            print(f"  Stopped at a limit: {', '.join(stopped[:8])}{more}.")
+        if summary.unsettled:
+            print(f"  Students who need your attention: {len(summary.unsettled)}.")
+        if summary.to_mark:
+            partly = " The scores leave them out." * summary.is_partial
+            print(f"  Written answers to mark: {summary.to_mark.total()}.{partly}")
+    for exercise in term.without_master:
+        print(
+            f"{exercise}: its marks are kept, but not shown, since solutions/ has no such master."
+        )
+    folder = term.book.folder
+    print(f"The marks are in {folder / 'grades.csv'}, and the totals in {folder / 'term.csv'}.")
+    print(f"To mark and to decide, run `{command}`.")

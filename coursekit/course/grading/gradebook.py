@@ -1,104 +1,175 @@
-"""Verdicts and the instructor's marks, added up."""
+"""The gradebook: one SQLite file, to which rows are only ever added."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
 
-from coursekit.course.exercises.master import Master
-from coursekit.course.exercises.seeds import fingerprint
-from coursekit.course.grading.identify import Entry
-from coursekit.course.grading.written import Answers
+from coursekit.course.grading.records import Decision, File, Person, Reading, Result, Roster, Sender
+from coursekit.errors import InputError
 
-
-@dataclass(frozen=True)
-class Mark:
-    """One student's mark on one question. `earned` is None while it awaits the instructor."""
-
-    question: str
-    title: str
-    points: float
-    earned: float | None
-    status: str
-    message: str
-    mistake: str = ""
-    counts: bool = True
-
-
-@dataclass(frozen=True)
-class Grade:
-    """One student's result on one exercise."""
-
-    entry: Entry
-    marks: list[Mark]
-    max_score: float
-
-    @property
-    def status(self) -> str:
-        is_waiting = any(mark.counts and mark.earned is None for mark in self.marks)
-        return "awaiting marks" if is_waiting else self.entry.status
-
-    @property
-    def score(self) -> float | None:
-        return sum(mark.earned or 0.0 for mark in self.marks) if self.marks else None
-
-    @property
-    def stem(self) -> str:
-        """A file name for this student that is safe on every system, and nobody else's."""
-        person = self.entry.person
-        is_reserved = re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", person.id)
-        if person.ids and re.fullmatch(r"\w[\w@.-]{0,40}", person.id) and not is_reserved:
-            return person.id
-        return "-".join(
-            [*re.findall(r"\w+", person.id[:40]), fingerprint(person.id, person.lms_id)[:6]]
-        )
+NAME = "gradebook.sqlite"
+FORMAT = 2  # format 1 was a folder of results
+TABLES = {
+    "contents": "digest TEXT PRIMARY KEY, compressed BLOB",
+    "readings": "id INTEGER PRIMARY KEY, digest TEXT, reading TEXT",
+    "files": "id INTEGER PRIMARY KEY, hand_in INT, run INT, digest TEXT, details TEXT",
+    "results": "id INTEGER PRIMARY KEY, work TEXT, result TEXT",
+    "rosters": "id INTEGER PRIMARY KEY, roster TEXT",
+    "decisions": "id INTEGER PRIMARY KEY, made TEXT, kind TEXT, exercise TEXT, subject TEXT, "
+    "question TEXT, value TEXT, origin TEXT",
+    # Sources and hand-ins that were taken in, and rows of sheets as they were written.
+    "seen": "fingerprint TEXT PRIMARY KEY, details TEXT",
+    "runs": "id INTEGER PRIMARY KEY, started TEXT",
+}
 
 
-def tally(master: Master, entries: list[Entry], answers: Answers) -> list[Grade]:
-    """The grades of one exercise. A written question counts once any answer to it is marked."""
-    begun = {question for (_, question), answer in answers.items() if answer.mark is not None}
-    most = sum(problem.settings["points"] for problem in master.problems)
-    most += sum(question.points for question in master.written if question.name in begun)
-    return [Grade(entry, _marks(master, entry, answers, begun), float(most)) for entry in entries]
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def editions(grades: list[Grade]) -> Counter[int]:
-    """How many of the graded notebooks are of each edition."""
-    return Counter(grade.entry.edition for grade in grades if grade.marks)
+class Gradebook:
+    """The file `gradebook.sqlite` in a folder, which is made if need be."""
 
-
-def _marks(master: Master, entry: Entry, answers: Answers, begun: set[str]) -> list[Mark]:
-    if entry.status != "graded":
-        return []
-    marks = []
-    for problem in master.problems:
-        verdict, points = entry.verdicts[problem.name], float(problem.settings["points"])
-        earned = points if verdict.status == "right" else 0.0
-        message = "" if verdict.status == "blank" else verdict.message
-        marks.append(
-            Mark(
-                problem.name,
-                problem.title,
-                points,
-                earned,
-                verdict.status,
-                message,
-                verdict.mistake,
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.path = folder, folder / NAME
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self._sql = sqlite3.connect(
+                self.path, timeout=60, isolation_level=None, check_same_thread=False
             )
-        )
-    for question in master.written:
-        answer, counts = answers[entry.person.id, question.name], question.name in begun
-        mark, status = answer.mark, "not marked yet" if answer.mark is None else "marked"
-        if mark is None and not answer.text:
-            mark, status = 0.0 if counts else None, "blank"
-        marks.append(
-            Mark(
-                question.name,
-                question.title,
-                question.points,
-                mark,
-                status,
-                answer.comment,
-                counts=counts,
-            )
-        )
-    return marks
+            self._sql.execute("PRAGMA synchronous = FULL")
+            version = self._one("PRAGMA user_version")
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{self.path} cannot be opened ({error}), and was left as it is. If it is "
+                "damaged, put back a copy."
+            ) from None
+        if version > FORMAT:
+            self.close()
+            raise InputError(f"{self.path} needs a later release of coursekit. Update it.")
+        if not version:
+            self._create()
+
+    def _create(self) -> None:
+        with self.transaction():
+            for table, columns in TABLES.items():
+                self._sql.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
+                for change in "UPDATE", "DELETE":
+                    self._sql.execute(
+                        f"CREATE TRIGGER IF NOT EXISTS no_{change}_{table} BEFORE {change} ON "
+                        f"{table} BEGIN SELECT RAISE(ABORT, 'A gradebook is only added to'); END"
+                    )
+            self._sql.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def close(self) -> None:
+        self._sql.close()
+
+    @contextmanager
+    def transaction(self, mode: str = "IMMEDIATE") -> Iterator[None]:
+        """All that is added within reaches the disk, or none of it does."""
+        if self._sql.in_transaction:
+            yield
+            return
+        self._sql.execute(f"BEGIN {mode}")
+        with self._sql:
+            yield
+
+    def extent(self) -> tuple[int, ...]:
+        """How much there is of everything but decisions. It changes when anything is added."""
+        tables = "files", "readings", "results", "rosters"
+        return tuple(self._last(table) for table in tables)
+
+    def start_run(self) -> int:
+        return self._add("runs", None, now())
+
+    def recall(self, fingerprint: str) -> Any:
+        """What was remembered under this fingerprint, or None."""
+        details = self._one("SELECT details FROM seen WHERE fingerprint = ?", fingerprint)
+        return details and json.loads(details)
+
+    def remember(self, things: dict[str, Any]) -> None:
+        rows = ((fingerprint, json.dumps(details)) for fingerprint, details in things.items())
+        with self.transaction():
+            self._sql.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", rows)
+
+    def add_content(self, digest: str, content: bytes) -> None:
+        self._add("contents", digest, zlib.compress(content, 1))
+
+    def content(self, digest: str) -> bytes | None:
+        """A file's bytes. Results taken in from release 0.1 have none."""
+        compressed = self._one("SELECT compressed FROM contents WHERE digest = ?", digest)
+        return compressed and zlib.decompress(compressed)
+
+    def add_reading(self, digest: str, reading: Reading) -> None:
+        self._add("readings", None, digest, json.dumps(asdict(reading)))
+
+    def readings(self) -> dict[str, Reading]:
+        rows = self._sql.execute("SELECT digest, reading FROM readings ORDER BY id")
+        return {digest: Reading(**json.loads(reading)) for digest, reading in rows}
+
+    def add_hand_in(self, files: Iterable[File]) -> None:
+        """Add files that were delivered together, and give them their numbers."""
+        hand_in = self._last("files") + 1
+        for file in files:
+            details = [file.path, file.source, file.sender, file.assignment]
+            text = json.dumps([*details, file.received, file.handed_in])
+            file.id = self._add("files", None, hand_in, file.run, file.digest, text)
+            file.hand_in = hand_in
+
+    def files(self) -> list[File]:
+        with self.transaction("DEFERRED"):
+            readings, files = self.readings(), []
+            for *numbers, digest, details in self._sql.execute("SELECT * FROM files ORDER BY id"):
+                path, source, sender, *rest = json.loads(details)
+                fields = [*numbers, digest, path, source, Sender(*sender), *rest, readings[digest]]
+                files.append(File(*fields))
+        return files
+
+    def add_result(self, work: str, result: Result) -> None:
+        self._add("results", None, work, json.dumps(asdict(result)))
+
+    def results(self) -> dict[str, Result]:
+        """The latest result of each piece of work."""
+        latest = dict(self._sql.execute("SELECT work, result FROM results ORDER BY id"))
+        return {work: Result(**json.loads(result)) for work, result in latest.items()}
+
+    def add_roster(self, roster: Roster) -> None:
+        self._add("rosters", None, json.dumps(asdict(roster)))
+
+    def rosters(self) -> list[Roster]:
+        rows = self._sql.execute("SELECT roster FROM rosters ORDER BY id")
+        return [
+            Roster(**fields | {"people": [Person(**person) for person in fields["people"]]})
+            for fields in (json.loads(roster) for (roster,) in rows)
+        ]
+
+    def decide(self, decision: Decision) -> None:
+        decision.made = now()
+        details = *decision.key, json.dumps(decision.value), decision.origin
+        decision.id = self._add("decisions", None, decision.made, *details)
+
+    def decisions(self, after: int = 0) -> list[Decision]:
+        """Every decision ever made, in order, or those after one number."""
+        rows = self._sql.execute("SELECT * FROM decisions WHERE id > ? ORDER BY id", [after])
+        return [
+            Decision(kind, exercise, subject, question, json.loads(value), origin, number, made)
+            for number, made, kind, exercise, subject, question, value, origin in rows
+        ]
+
+    def _add(self, table: str, *values: object) -> int:
+        places = ", ".join("?" * len(values))
+        added = self._sql.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", values)
+        return added.lastrowid or 0
+
+    def _last(self, table: str) -> int:
+        return self._one(f"SELECT max(id) FROM {table}") or 0
+
+    def _one(self, query: str, *values: object) -> Any:
+        rows = self._sql.execute(query, values).fetchall()
+        return rows[0][0] if rows else None

@@ -1,213 +1,264 @@
-"""Whose work is each file, and can it be graded? Every student gets one row for each exercise."""
+"""Whose work is each file? The answer is worked out afresh from the rosters and the decisions."""
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from collections.abc import Iterable
+from itertools import groupby
+from typing import NamedTuple
 
-from coursekit.course.exercises.judge import Verdict
 from coursekit.course.exercises.seeds import canonical
-from coursekit.course.exercises.submission import Submission
-from coursekit.course.grading.collect import Upload
-from coursekit.course.grading.roster import Person, joined_names, name_key
-from coursekit.course.settings import LARGEST_SEED
-from coursekit.errors import InputError
+from coursekit.course.grading.records import Decision, File, Person, Roster
+from coursekit.course.grading.roster import (
+    in_english,
+    joined_names,
+    merged,
+    name_key,
+    participant,
+    words,
+)
 
-# doejo_LATE_4021_99871_ex.ipynb, and Jo Doe_5512_assignsubmission_file/ex.ipynb
-CANVAS = re.compile(r"(?P<name>\w+?)(?:_LATE)?_(?P<id>\d+)_(?:\d+_.|text\.html|link\.html)")
-MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_")
-COPY = re.compile(r"(?i)( ?\(\d+\)|[ -]+copy ?\d*)$")  # as browsers and JupyterLab name one
-
-
-@dataclass(frozen=True)
-class Sender:
-    """Who handed a file in, as far as its path says. A loose file's name is only a clue."""
-
-    label: str
-    kind: str  # canvas, moodle, folder or file
-    lms_id: str = ""
+BLIND = re.compile(r"(?i)participant|teilnehmer")  # what Moodle calls a student whom it hides
 
 
-@dataclass(frozen=True)
-class Editions:
-    """The course's current edition, and whether it is the only one accepted."""
+class Claim(NamedTuple):
+    """Whose a file is. With an `objection` it does not count until the instructor says so."""
 
-    current: int
-    is_required: bool = False
-
-    def of(self, upload: Upload, submission: Submission) -> tuple[int, str]:
-        """The edition whose data the student worked on and, if it is not accepted, the reason."""
-        used = next(
-            seed for seed in (submission.seed, upload.edition, self.current) if seed is not None
-        )
-        if not 0 <= used <= LARGEST_SEED:
-            return used, "Its SEED is not that of any edition."
-        if self.is_required and used != self.current:
-            return used, f"It is of edition {used}, and --seed asks for {self.current}."
-        if not self.is_required and upload.edition not in (used, None):
-            return used, f"Its SEED was changed from {upload.edition} to {used}."
-        return used, ""
-
-
-@dataclass
-class Entry:
-    """A row of grades.csv. It has marks only if its status is `graded`."""
-
-    person: Person
-    exercise: str
-    status: str
+    owners: list[Person]
+    objection: str = ""
     note: str = ""
-    uploads: list[Upload] = field(default_factory=list)
-    edition: int = 0
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
-    failures: list[str] = field(default_factory=list)
-
-
-def identify(uploads: list[Upload], roster: list[Person] | None, editions: Editions) -> list[Entry]:
-    exercises = sorted({upload.exercise for upload in uploads if upload.submission})
-    senders = _senders(uploads, exercises, roster or [])
-    people = Directory(_implied_roster(senders) if roster is None else roster)
-    owners = _owners(senders, people)
-    accounted_for = {(owners.get(sender), upload.exercise) for upload, sender in senders}
-    handed_in: dict[Person, list[Upload]] = {person: [] for person in roster or []}
-    for upload, sender in senders:
-        person = owners.get(sender) or Person(sender.label, lms_id=sender.lms_id)
-        if sender.kind == "file" and sender not in owners:
-            if not upload.submission and upload.path.suffix.lower() not in (".md", ".ipynb"):
-                continue
-            claimed = people.by_id.get(_typed(upload), person)
-            person = person if (claimed, upload.exercise) in accounted_for else claimed
-        if sender.lms_id:
-            people.seen_as.setdefault(person, sender)
-        handed_in.setdefault(person, []).append(upload)
-    entries = [
-        _entry(people.named(person), exercise, files, people, editions)
-        for person, files in handed_in.items()
-        for exercise in exercises
-    ]
-    return sorted(entries, key=lambda entry: (entry.exercise, entry.person.id.casefold()))
+    decision: Decision | None = None
 
 
 class Directory:
-    """Finds people by ID, by their number in the LMS, or by name."""
+    """Finds people by ID, by their number in an LMS, by name or by group."""
 
-    def __init__(self, people: list[Person]) -> None:
-        self.by_id: dict[str, Person] = {}
-        for person in people:
-            for own in person.ids:
-                if self.by_id.setdefault(own, person) != person:
-                    raise InputError(f"The roster gives the ID {own!r} to two students. Mend it.")
-        self.by_lms_id = {person.lms_id: person for person in people if person.lms_id}
-        names = Counter(name_key(person.name) for person in people if person.name)
-        self.by_name = {key: one for one in people if names[key := name_key(one.name)] == 1}
+    def __init__(self, rosters: list[Roster], files: list[File]) -> None:
+        self.rosters, self.is_binding = rosters, any(roster.binding for roster in rosters)
+        self.people: dict[str, Person] = {}
+        self.listed = [self._enter(person) for person in merged(rosters)]
+        self.by_id = {own: person for person in self.listed for own in person.ids}
+        self.by_canvas = {person.canvas_id: person for person in self.listed if person.canvas_id}
+        for number, person in self.by_canvas.items():
+            self.by_id.setdefault(canonical(number), person)
         # Canvas runs the words of a name together, with the surname first.
-        joined = [(key, one) for one in people for key in joined_names(one.name)]
-        counts = Counter(key for key, _ in joined)
-        self.by_name |= {key: one for key, one in joined if counts[key] == 1}
-        self.seen_as: dict[Person, Sender] = {}
+        named = [person for person in self.listed if person.name]
+        keys = [
+            (key, one) for one in named for key in {name_key(one.name), *joined_names(one.name)}
+        ]
+        counts = Counter(key for key, _ in keys)
+        self.by_name = {key: person for key, person in keys if counts[key] == 1}
+        self.worksheets = _worksheets(rosters, files)
+        self.participants = {
+            (exercise, one.participant): self.find(one)
+            for exercise, roster in self.worksheets.items()
+            for one in roster.people
+        }
+        self._groups: dict[str, list[tuple[Roster, list[Person]]]] = defaultdict(list)
+        for roster in rosters:
+            members = defaultdict(list)
+            for one in roster.people:
+                members["".join(words(one.group))].append(self.find(one))
+            for group in members.keys() - {""}:
+                self._groups[group].append((roster, members[group]))
+        if not self.is_binding:
+            for typed in _implied_ids(files):
+                self.student(typed)
 
-    def sending(self, sender: Sender) -> Person | None:
-        if sender.kind in ("canvas", "moodle"):
-            return self.by_lms_id.get(sender.lms_id) or self.by_name.get(name_key(sender.label))
-        # A short word, such as the 1 of "ex (1)", may be an ID by chance.
-        words = [word for word in re.findall(r"[^\W_]+", sender.label) if len(word) > 3]
-        found = (self.by_id.get(canonical(clue)) for clue in [sender.label, *words])
-        return next(filter(None, found), self.by_name.get(name_key(sender.label)))
+    def _enter(self, person: Person) -> Person:
+        """Add someone, under an ID that nobody else is shown by."""
+        label, count = person.id, 1
+        while person.id in self.people:
+            count += 1
+            person.id = f"{label} ({count})"
+        self.people[person.id] = person
+        return person
 
-    def named(self, person: Person) -> Person:
-        """The person, with what the LMS's file names add to the roster."""
-        if person.canvas or not (sender := self.seen_as.get(person)):
-            return person
-        name = person.name or sender.label
-        canvas = (name, sender.lms_id, "", "", "") if sender.kind == "canvas" else ()
-        return Person(person.id, name, person.ids, sender.lms_id, canvas)
+    def find(self, listed: Person) -> Person:
+        """The student whom a row of some roster stands for."""
+        return self.by_canvas.get(listed.canvas_id) or self.student((listed.ids or [listed.id])[0])
 
+    def student(self, student_id: str) -> Person:
+        """The student with this ID, who is added if there is none."""
+        if (key := canonical(student_id)) not in self.by_id:
+            self.by_id[key] = self._enter(Person(student_id, ids=[key]))
+        return self.by_id[key]
 
-def _typed(upload: Upload) -> str:
-    return canonical(upload.submission.student_id) if upload.submission else ""
+    def stranger(self, label: str) -> Person:
+        """A row for files that are nobody's so far."""
+        return self._enter(Person(label))
 
+    def is_student(self, person: Person) -> bool:
+        return bool(person.ids or person.canvas)
 
-def _senders(
-    uploads: list[Upload], exercises: list[str], roster: list[Person]
-) -> list[tuple[Upload, Sender]]:
-    typed_within: dict[PurePosixPath, set[str]] = defaultdict(set)
-    for upload in uploads:
-        for folder in upload.path.parents:
-            typed_within[folder] |= {_typed(upload)} - {""}
-    known = typed_within[PurePosixPath()].union(*(person.ids for person in roster))
+    def group(self, file: File) -> list[Person]:
+        """The members of the group that sent a file, as the group stood when the file came."""
+        label = file.sender.label
+        # Before version 4.1, Moodle named a folder after the group and a member: "Team 1-Jo Doe".
+        names = [label, *(label[: dash.start()] for dash in re.finditer("-", label))]
+        for name in names if self._groups and file.sender.kind in ("canvas", "moodle") else []:
+            if lists := self._groups.get("".join(words(name))):
+                sheet = self.worksheets.get(file.assignment)
+                own = [members for roster, members in lists if roster is sheet]
+                earlier = [members for roster, members in lists if roster.run <= file.run]
+                return (own or earlier or [lists[0][1]])[-1]
+        return []
 
-    def sender(path: PurePosixPath) -> Sender:
-        for part in path.parts:
-            for kind, pattern in ("moodle", MOODLE), ("canvas", CANVAS):
-                if match := pattern.match(part):
-                    return Sender(match["name"], kind, match["id"])
-        # A folder with several students' work in it is a section's, not a student's.
-        for folder in reversed(path.parents[:-1]):
-            is_personal = len(typed_within[folder]) <= 1 and folder.name not in exercises
-            if is_personal or canonical(folder.name) in known:
-                return Sender(folder.name, "folder")
-        return Sender(COPY.sub("", path.stem), "file")
-
-    return [(upload, sender(upload.path)) for upload in uploads]
-
-
-def _implied_roster(senders: list[tuple[Upload, Sender]]) -> list[Person]:
-    """With no roster, the class is the IDs typed, and the folders if they are named by ID."""
-    ids = {
-        _typed(upload): upload.submission.student_id for upload, _ in senders if upload.submission
-    }
-    folders = {canonical(one.label): one.label for _, one in senders if one.kind == "folder"}
-    if 2 * len(folders.keys() & ids.keys()) > len(folders):
-        ids |= folders
-    return [Person(typed, ids=frozenset([key])) for key, typed in ids.items() if key]
-
-
-def _owners(senders: list[tuple[Upload, Sender]], people: Directory) -> dict[Sender, Person]:
-    """Who each sender is: by the path or else by the ID typed, if nobody else types it too."""
-    owners = {sender: person for _, sender in senders if (person := people.sending(sender))}
-    taken = set(owners.values())
-    claims: dict[Person, set[Sender]] = defaultdict(set)
-    for upload, sender in senders:
-        person = people.by_id.get(_typed(upload))
-        if person and person not in taken and sender not in owners and sender.kind != "file":
-            claims[person].add(sender)
-    for person, (sender, *rivals) in claims.items():
-        if not rivals:
-            owners.setdefault(sender, person)
-    return owners
-
-
-def _entry(
-    person: Person, exercise: str, files: list[Upload], people: Directory, editions: Editions
-) -> Entry:
-    uploads = [upload for upload in files if upload.exercise == exercise]
-    unreadable = [upload for upload in files if upload.problem]
-    match uploads:
-        case [] if unreadable:
-            return Entry(person, exercise, "unreadable", unreadable[0].problem, unreadable)
-        case [Upload(submission=Submission() as submission) as upload]:
-            status, note = _status(submission, person, people)
-            edition, objection = editions.of(upload, submission)
-            if status == "graded" and objection:
-                status, note = "wrong edition", objection
-            elif status == "graded" and edition != editions.current:
-                note = f"Marked as edition {edition}. course.toml has {editions.current}."
-            return Entry(person, exercise, status, note, uploads, edition)
-        case []:
-            return Entry(person, exercise, "no file", "Nothing was handed in.")
-    return Entry(person, exercise, "several files", "Only one can count. Remove the rest.", uploads)
-
-
-def _status(submission: Submission, person: Person, people: Directory) -> tuple[str, str]:
-    typed = submission.student_id
-    if not typed:
-        return "no id", "The line STUDENT_ID is empty or missing."
-    if canonical(typed) not in person.ids:
-        if canonical(typed) in people.by_id:
-            return (
-                "wrong id",
-                f"The ID typed, {typed}, is another student's or is in their file too.",
+    def sending(self, file: File) -> Person | None:
+        """The student whom a file's path names."""
+        kind, label, number = file.sender[:3]
+        by_name = self.by_name.get(name_key(label))
+        if kind == "canvas":
+            return self.by_canvas.get(number) or (
+                by_name if by_name and not by_name.canvas else None
             )
-        status = "wrong id" if person.ids else "not on roster"
-        return status, f"The ID typed, {typed}, is not on the roster."
-    return "graded", ""
+        if kind == "moodle":
+            # A group's folder bears the group's number, which may be some participant's too.
+            listed = self.participants.get((file.assignment, number))
+            agrees = listed and (BLIND.match(label) or {*words(listed.name)} <= {*words(label)})
+            return listed if agrees else by_name
+        if kind == "anonymous":
+            return None
+        # A short word, such as the 1 of "ex (1)", may be an ID by chance.
+        clues = [label, *(word for word in re.findall(r"[^\W_]+", label) if len(word) > 3)]
+        return next(filter(None, (self.by_id.get(canonical(clue)) for clue in clues)), by_name)
+
+
+def _implied_ids(files: list[File]) -> list[str]:
+    """With no roster, the class is the IDs typed, and the folders if they are named by ID."""
+    ids = [file.reading.typed for file in files if file.reading.typed]
+    for _, same_run in groupby(files, lambda file: file.run):
+        labels = {file.sender.label for file in same_run if file.sender.kind == "folder"}
+        if labels and 2 * len({*map(canonical, labels)} & {*map(canonical, ids)}) > len(labels):
+            ids += sorted(labels)
+    return list(dict.fromkeys(ids))
+
+
+def _worksheets(rosters: list[Roster], files: list[File]) -> dict[str, Roster]:
+    """Each exercise's latest Moodle worksheet. Participants get new numbers in each assignment."""
+    sent = [file for file in files if file.sender.kind == "moodle"]
+    found = {}
+    for roster in rosters:
+        rows = {participant(row): row for row in map(in_english, roster.worksheet)}
+
+        def is_listed(file: File, rows: dict[str, dict[str, str]] = rows) -> bool:
+            row, label = rows.get(file.sender.number), file.sender.label
+            name = row and row.get("full name", "")
+            return bool(
+                row and (BLIND.match(label) or (name and {*words(name)} <= {*words(label)}))
+            )
+
+        votes = Counter(file.assignment for file in sent if rows and is_listed(file))
+        if exercise := max(votes, key=votes.__getitem__, default=roster.exercise):
+            found[exercise] = roster
+    return found
+
+
+class Identification:
+    """Goes through the files in the order in which they came, so a later one upsets no earlier."""
+
+    def __init__(self, directory: Directory, files: list[File], said: Iterable[Decision]) -> None:
+        self.directory = directory
+        self.claims: dict[int, Claim] = {}
+        self._holders: dict[tuple[str, str], set[object]] = defaultdict(set)
+        self._known: dict[object, Person] = {}  # senders who stay the same from week to week
+        self._strangers: dict[object, Person] = {}
+        by_number = {str(file.id): file for file in files}
+        self._said = {
+            likeness: decision
+            for decision in sorted(said, key=lambda decision: decision.id)
+            for likeness in _likenesses(by_number[decision.subject])
+        }
+        for _, same_run in groupby(files, lambda file: file.run):
+            unnamed = [file for file in same_run if not self._by_decision_or_path(file)]
+            self._by_typed_id([file for file in unnamed if file.sender.kind != "file"])
+            self._by_typed_id([file for file in unnamed if file.sender.kind == "file"])
+
+    def _by_decision_or_path(self, file: File) -> bool:
+        directory = self.directory
+        named = directory.sending(file) or self._known.get(_lasting(file))
+        # A copy under another name is the same file, unless its name says whose it is.
+        likenesses = _likenesses(file)[: 2 if named else None] if self._said else []
+        decision = next(filter(None, map(self._said.get, likenesses)), None)
+        if decision and decision.value:
+            owners = [directory.student(one) for one in decision.value["students"]]
+            self._give(file, Claim(owners, decision=decision))
+            if len(owners) == 1 and not named:
+                self._learn(file, owners[0])
+        elif owners := directory.group(file) or ([named] if named else []):
+            self._give(file, self._vetted(file, owners))
+        else:
+            return False
+        return True
+
+    def _by_typed_id(self, files: list[File]) -> None:
+        """Where the path names nobody, the typed ID decides, if it is not in use already."""
+        rivals, siblings = defaultdict(set), {}
+        for file in files:
+            rivals[canonical(file.reading.typed), file.assignment].add(_sender(file))
+        for file in sorted(files, key=lambda file: not file.reading.typed):
+            typed = canonical(file.reading.typed)
+            person = self._known.get(_lasting(file)) or siblings.get(file.hand_in)
+            claimed = self.directory.by_id.get(typed)
+            if not person and claimed and len(rivals[typed, file.assignment]) == 1:
+                holders = self._holders[claimed.id, file.assignment]
+                is_free = not holders or {_sender(file), file.digest} & holders
+                # The roster, or an earlier week, may know them by another number in Canvas.
+                if is_free and not (file.sender.kind == "canvas" and claimed.canvas_id):
+                    person = siblings[file.hand_in] = claimed
+                    self._learn(file, person)
+            self._give(file, self._vetted(file, [person or self._stranger(file)]))
+
+    def _learn(self, file: File, person: Person) -> None:
+        kind, label, number = file.sender[:3]
+        if lasting := _lasting(file):
+            self._known[lasting] = person
+            person.name = person.name or label
+        if kind == "canvas" and not person.canvas:
+            person.canvas = [person.name, number, "", "", ""]
+
+    def _stranger(self, file: File) -> Person:
+        key = file.sender[:3], file.sender.kind == "file" and file.digest
+        if key not in self._strangers:
+            self._strangers[key] = self.directory.stranger(file.sender.label)
+        return self._strangers[key]
+
+    def _give(self, file: File, claim: Claim) -> None:
+        self.claims[file.id] = claim
+        if file.reading.exercise and file.sender.kind != "earlier":
+            for owner in claim.owners:
+                self._holders[owner.id, file.assignment] |= {_sender(file), file.digest}
+
+    def _vetted(self, file: File, owners: list[Person]) -> Claim:
+        typed = file.reading.typed
+        named = self.directory.by_id.get(canonical(typed))
+        if file.sender.kind == "earlier" or any(owner is named for owner in owners):
+            return Claim(owners)
+        if not typed:
+            return Claim(owners, "no id", "The line STUDENT_ID is empty or missing.")
+        if named:
+            reason = "is another student's or is in their file too"
+            return Claim(owners, "wrong id", f"The ID typed, {typed}, {reason}.")
+        objection = "wrong id" if self.directory.is_student(owners[0]) else "not on roster"
+        return Claim(owners, objection, f"The ID typed, {typed}, is not on the roster.")
+
+
+def _sender(file: File) -> object:
+    """Loose files cannot be told apart by their sender."""
+    return "loose" if file.sender.kind == "file" else file.sender[:3]
+
+
+def _lasting(file: File) -> object:
+    """What an LMS calls a sender in every assignment. Two students in Moodle may share a name."""
+    kind, label, number = file.sender[:3]
+    if kind == "canvas":
+        return kind, number
+    is_named = kind == "moodle" and not BLIND.match(label)
+    return (kind, label, number) if is_named else None
+
+
+def _likenesses(file: File) -> list[object]:
+    """What a decision about whose a file is applies to: the file, its next version, and copies."""
+    sender = file.sender[:3]
+    version = file.digest if file.sender.kind == "file" else canonical(file.reading.typed)
+    is_loose = file.sender.kind == "file"
+    return [file.id, (sender, file.assignment, version), *[file.digest] * is_loose]

@@ -4,19 +4,28 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from coursekit.errors import InputError
 from coursekit.tables import read_table
 
-FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+FORMULA = re.compile(r"\s*[=+\-@]\s*\S|[\t\r]")
+LOOKALIKES = str.maketrans(';|"', ",¦”", "".join(map(chr, range(9))))
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
-    """A table as text, under headings in lower case with single spaces."""
+    """A table as text, under its own headings."""
     table = read_table(path, text=True)
-    headings = [" ".join(re.findall(r"[^\W_]+", str(name).casefold())) for name in table.columns]
-    return [dict(zip(headings, map(_text, row), strict=True)) for row in table.itertuples(False)]
+    headings = [str(name) for name in table.columns]
+    rows = table.to_numpy().tolist()
+    return [dict(zip(headings, map(_text, row), strict=True)) for row in rows]
+
+
+@lru_cache(maxsize=4096)
+def simplified(heading: str) -> str:
+    """A heading in lower case, with single spaces between its words."""
+    return " ".join(re.findall(r"[^\W_]+", heading.casefold()))
 
 
 def _text(value: str) -> str:
@@ -25,29 +34,33 @@ def _text(value: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
 
 
-def write_rows(path: Path, rows: Iterable[Sequence[object]], encoding: str = "utf-8-sig") -> None:
-    """Write a CSV in which no text is a formula. Excel needs the byte-order mark to see UTF-8."""
+def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """A CSV in which no text is a formula. Excel needs the byte-order mark to see UTF-8."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows([_inert(value) for value in row] for row in rows)
-    save(path, buffer.getvalue(), encoding)
+    csv.writer(buffer).writerows([value and _inert(value) for value in row] for row in rows)
+    return buffer.getvalue().encode("utf-8-sig", errors="replace")
 
 
 def _inert(value: object) -> object:
-    if isinstance(value, float):
-        return f"{value:g}"
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
-def save(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """Write a whole file or none of it, so that an interruption loses nothing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(text.encode(encoding, errors="replace"))
-    try:
-        partial.replace(path)
-    except PermissionError:  # Windows locks a file while a spreadsheet shows it
-        partial.unlink()
-        raise InputError(
-            f"{path} cannot be replaced. If it is open in a spreadsheet, save and close it, then "
-            "run this again. Nothing has been lost."
-        ) from None
+@lru_cache(maxsize=4096)
+def shown(number: float | None) -> str:
+    """A mark as every page and sheet gives it."""
+    return "" if number is None else f"{round(number, 2):g}"
+
+
+def one_line(text: str) -> str:
+    """Text with nothing that could pass for a sheet's own structure."""
+    return " ".join(text.translate(LOOKALIKES).split())
+
+
+def typed_mark(typed: str, most: float) -> float | None:
+    """A mark as people type one: 2.5, 2,5 or 2.5/3. None if nothing is typed."""
+    if not (typed := typed.strip()):
+        return None
+    number = re.fullmatch(rf"(\d*[.,]?\d+)( */ *{shown(most)})?", typed)
+    if number and (mark := float(number[1].replace(",", "."))) <= round(most, 2):
+        return mark
+    raise InputError(f"{typed!r} is not a number from 0 to {shown(most)}.")

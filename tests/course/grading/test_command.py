@@ -1,178 +1,175 @@
-import csv
-import threading
+"""`coursekit grade`: what it runs, what it refuses, and what it prints."""
+
+import html
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from coursekit.course.exercises import master
-from coursekit.course.exercises.judge import Judge, Verdict
-from coursekit.course.grading import runner
+from coursekit.course import files
+from coursekit.course.cli import main
+from coursekit.course.exercises import leaks, master
 from coursekit.course.grading.command import grade
-from coursekit.course.grading.sheets import save
+from coursekit.course.grading.course import Course
 from coursekit.errors import InputError
 from tests.course.exercises.classroom import TOY, blank, hand_in, solved, table
+from tests.course.grading.office import (
+    GRADES,
+    WRONG_CENTRE,
+    alerts,
+    decide,
+    download,
+    edit,
+    feedback,
+    notebook,
+    run,
+    tick,
+    write,
+)
 
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.fixture
-def regrade(course, sandbox):
-    def regrade(**options):
-        grade(course / "class", None, course / "out", sandbox, **options)
-        rows = table(course / "out" / "grades.csv").items()
-        return {student: (row["status"], row["score"], row["max_score"]) for student, row in rows}
-
-    return regrade
-
-
-def enter(course, student, delimiter=",", **cells):
-    """Type into the sheet of written answers, and save it."""
-    sheet = course / "out" / "written" / "01-toy.csv"
-    rows = table(sheet)
-    rows[student] |= cells
-    with sheet.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[student]), delimiter=delimiter)
-        writer.writeheader()
-        writer.writerows(rows.values())
-    return sheet
 
 
 def test_every_exercise_is_graded_in_full_when_solved_and_nil_when_blank(
     tmp_path, sandbox, monkeypatch
 ):
     monkeypatch.chdir(ROOT)
-    masters = master.read_all(ROOT / "solutions")
+    masters = [one for one in master.read_all(ROOT / "solutions") if one.problems]
     for exercise in masters:
         hand_in(tmp_path / "class" / f"{exercise.name}.md", solved("s1", exercise))
         hand_in(tmp_path / "class" / f"{exercise.name}.ipynb", blank("s2", exercise))
-    grade(tmp_path / "class", None, tmp_path / "out", sandbox)
+    grade([tmp_path / "class"], [], tmp_path / "out", sandbox)
     rows = table(tmp_path / "out" / "grades.csv", key="file").values()
     assert len(rows) == 2 * len(masters)
     for row in rows:
         assert row["score"] == (row["max_score"] if row["student"] == "s1" else "0"), row["file"]
+    for sheet in (tmp_path / "out" / "written").glob("*.csv"):
+        assert {row["answer"] for row in table(sheet, "key").values()} == {""}, sheet.name
 
 
-def test_written_marks_merge_in_and_survive_a_regrade(course, regrade):
-    essay = 'It varies;\n\nfrom "sample";\tto; sample;;;;;;;;;.'
-    hand_in(course / "class" / "a.md", solved("007", essay=essay))
-    hand_in(course / "class" / "b.ipynb", solved("s2", essay="No idea."))
-    hand_in(course / "class" / "c.ipynb", solved("s3"))
-    assert set(regrade().values()) == {("graded", "7", "7")}
+def test_a_rerun_resumes_and_marks_only_what_changed(office, monkeypatch):
+    marked, real = [], Course.mark
 
-    sheet = enter(course, "007", delimiter=";", mark="2,5", comment="Nearly.", marker="TA")
-    assert regrade() == {
-        "007": ("graded", "9.5", "10"),
-        "s2": ("awaiting marks", "7", "10"),
-        "s3": ("graded", "7", "10"),
-    }
-    assert table(sheet)["007"]["answer"].startswith("It varies, from ”sample”")
-    assert table(sheet)["007"]["marker"] == "TA"
-    assert "Nearly." in (course / "out/feedback/01-toy/007.html").read_text(encoding="utf-8")
-    canvas = (course / "out" / "canvas.csv").read_text(encoding="utf-8-sig").splitlines()
-    assert canvas == [
-        "Student,ID,SIS User ID,SIS Login ID,Section,Exercise 1: A toy",
-        "Points Possible,,,,,10",
-        "007,,007,007,,9.5",
-        "s3,,s3,s3,,7",
-    ]
-
-    (course / "class" / "a.md").unlink()
-    assert "007" not in regrade()
-    hand_in(course / "class" / "a.md", solved("007", essay=essay, pick="pick = 'a'"))
-    assert regrade()["007"] == ("graded", "5.5", "10")
-
-    hand_in(course / "class" / "a.md", solved("007", essay="New.", pick="pick = 'a'"))
-    regrade()
-    assert table(sheet)["007"]["mark"] == ""
-    assert table(sheet)["007"]["earlier mark"] in ("2.5", "2,5")
-
-
-def test_a_bad_mark_or_a_leaking_comment_is_reported(course, regrade):
-    hand_in(course / "class" / "a.md", solved("s1", essay="Words."))
-    regrade()
-    for mark in "4", "good", "-1":
-        before = (sheet := enter(course, "s1", mark=mark)).read_bytes()
-        with pytest.raises(InputError, match=f"the mark '{mark}' of s1"):
-            regrade()
-        assert sheet.read_bytes() == before
-    enter(course, "s1", mark="1", comment=TOY.written[0].model_answer)
-    with pytest.raises(InputError, match="Do not hand out the feedback"):
-        regrade()
-
-
-def test_a_rerun_resumes_and_marks_only_what_changed(course, regrade, monkeypatch):
-    marked, real = [], runner.mark
-
-    def mark(cells, checks, judge, *rest):
-        marked.append(judge.student_id)
-        if marked.count("s2") == 1 and judge.student_id == "s2":
+    def mark(course, content, reading, *rest):
+        marked.append(reading.typed)
+        if marked == ["s1", "s2"]:
             raise KeyboardInterrupt
-        return real(cells, checks, judge, *rest)
+        return real(course, content, reading, *rest)
 
-    monkeypatch.setattr(runner, "mark", mark)
-    for student in "s1", "s2":
-        hand_in(course / "class" / f"{student}.md", solved(student))
+    monkeypatch.setattr(Course, "mark", mark)
+    source = download("class.zip", {"s1.md": "s1", "s2.md": "s2"})
     with pytest.raises(KeyboardInterrupt):
-        regrade()
-    assert set(regrade().values()) == {("graded", "7", "7")}
-    assert sorted(marked) == ["s1", "s2", "s2"]
+        run(source)
+    assert run(source) == run(source) == {"s1": "7", "s2": "7"}
+    assert marked.count("s2") == 2
 
-    toy = course / "solutions" / "01-toy.md"
-    toy.write_text(toy.read_text(encoding="utf-8").replace('"b2"', '"b3"'), encoding="utf-8")
-    assert set(regrade().values()) == {("graded", "3", "7")}
+    source.unlink()
+    edit("solutions/01-toy.md", 'pick = "b2"', 'pick = "b3"')
+    assert run() == {"s1": "3", "s2": "3"}
 
 
-def test_each_notebook_is_marked_in_its_own_edition_unless_one_is_named(course, regrade):
+def test_a_notebook_that_breaks_the_grader_does_not_hold_up_the_class(office, monkeypatch, capsys):
+    real = Course.mark
+    with monkeypatch.context() as patch:
+        patch.setattr(Course, "mark", lambda *all: real(*all) if all[2].typed == "s1" else 1 / 0)
+        assert run(download("a.zip", {"a.md": "s1", "b.md": "s2"})) == {"s1": "7", "s2": "not run"}
+    assert "b.md could not be run" in capsys.readouterr().err
+    assert run()["s2"] == "7"
+
+
+def test_a_stop_is_shown_and_is_tried_again_under_a_longer_limit(office, capsys):
+    slow = "import time\nend = time.process_time() + 1.8\nwhile time.process_time() < end: pass"
+    slow += "\ncentre = heights.mean()"
+    assert run(download("a.zip", {"a.ipynb": notebook("s1", centre=slow)}), seconds=1) == {
+        "s1": "5"
+    }
+    assert "Stopped at a limit: s1." in capsys.readouterr().out
+    assert "over 1 seconds" in alerts("s1")
+    assert "Stopped at a limit" in (GRADES / "summary.html").read_text(encoding="utf-8")
+    assert run(seconds=20) == run(seconds=1) == {"s1": "7"}
+
+
+def test_each_notebook_is_marked_in_its_own_edition_unless_one_is_named(office):
     for student, seed in ("s1", 5), ("s2", 6), ("s3", 2027):
-        mean = Judge(TOY.checks(seed, hidden=False), student, seed).data()["heights"].mean()
-        notebook = solved(student, seed=seed, centre=f"centre = {mean}")
-        path = hand_in(course / "class" / f"{student}.md", notebook)
-        # The second student has deleted the line.
-        text = path.read_text(encoding="utf-8").replace("SEED = 6", "")
-        path.write_text(text, encoding="utf-8")
-    hand_in(course / "class" / "s4.md", solved("s4", seed=2**32))
-    assert [score for _, score, _ in regrade().values()] == ["7", "7", "7", ""]
-    assert [score for _, score, _ in regrade(seed=2027).values()] == ["", "", "7", ""]
+        write(f"class/{student}.md", notebook(student, ".md", seed=seed))
+    edit("class/s2.md", "SEED = 6", "")
+    edit(write("class/s4.md", notebook("s4", ".md")), "SEED = 2027", f"SEED = {2**32}")
+    assert list(run("class").values()) == ["7", "7", "7", "wrong edition"]
+    assert "Marked as edition 6" in feedback("s2")
+    refused = ["wrong edition", "wrong edition", "7", "wrong edition"]
+    assert list(run("class", seed=2027).values()) == list(run().values()) == refused
+    decide("s1", "edition")
+    assert run("class", seed=2027)["s1"] == "7"
 
 
-def test_a_notebook_cut_short_by_a_second_interruption_is_not_saved(course, regrade, monkeypatch):
-    started, released, pools = threading.Event(), threading.Event(), []
-
-    def mark(*arguments):
-        started.set()
-        released.wait(60)
-        return dict.fromkeys(TOY.names, Verdict("stopped", "Python died while running it.")), []
-
-    def interrupt(*arguments, **options):
-        pools.extend(arguments[:1])
-        started.wait(60)
-        raise KeyboardInterrupt
-
-    hand_in(course / "class" / "s1.md", solved("s1"))
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(runner, "mark", mark)
-        patch.setattr(runner, "as_completed", interrupt)
-        patch.setattr(runner.ThreadPoolExecutor, "shutdown", interrupt)
-        regrade()
-    released.set()
-    pools[-1].shutdown()
-    assert regrade() == {"s1": ("graded", "7", "7")}
+def test_the_summary_and_the_terminal_give_the_same_figures(office, capsys):
+    sent = {
+        "a.md": notebook("s1", ".md", essay="One."),
+        "b.md": notebook("s2", ".md", essay="Two."),
+    }
+    sent["c.md"] = notebook("s3", ".md", centre=WRONG_CENTRE)
+    run(download("a.zip", sent), roster="id\ns1\ns2\ns3\ns4\n")
+    tick("s1", 0, 1)
+    capsys.readouterr()
+    run()
+    line = "2 graded, 1 awaiting marks, 1 no file. Mean 7.33 and median 7, of 10."
+    assert f"01-toy: {line}\n" in capsys.readouterr().out
+    assert line in html.unescape((GRADES / "summary.html").read_text(encoding="utf-8"))
 
 
-def test_a_sheet_that_a_spreadsheet_has_locked_is_named_and_kept(tmp_path, monkeypatch):
-    def locked(self, target):
-        raise PermissionError(13, "Access is denied", str(self))
+def test_a_comment_that_quotes_a_solution_reaches_no_student(office, capsys):
+    secret = " ".join(TOY.written[0].model_answer.split())
+    run(download("a.zip", {"doe_1_9_a.md": notebook("s1", ".md", essay="Words.")}))
+    tick("s1", 0, comment=secret)
+    run()
+    assert "Your comment to s1 on 01-toy quotes a solution" in capsys.readouterr().err
+    given = [GRADES / name for name in ("gradescope", "canvas")]
+    assert not leaks.quotations(given, [TOY])
+    assert secret not in feedback("s1")
 
-    save(sheet := tmp_path / "marks.csv", "marks")
-    monkeypatch.setattr(Path, "replace", locked)
-    with pytest.raises(InputError, match=r"marks\.csv cannot be replaced.*close it"):
-        save(sheet, "others")
-    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == ["marks"]
+
+def test_a_sheet_that_a_spreadsheet_has_locked_holds_back_nothing_else(office, monkeypatch, capsys):
+    run(download("a.zip", {"a.md": "s1"}))
+    real = Path.replace
+
+    def locked(draft, target):
+        if target.name == "grades.csv":
+            raise PermissionError(13, "Access is denied")
+        return real(draft, target)
+
+    monkeypatch.setattr(files.Path, "replace", locked)
+    run(download("b.zip", {"b.md": "s2"}))
+    assert "grades.csv cannot be replaced" in capsys.readouterr().err
+    assert "7 of 7" in feedback("s2")
 
 
-def test_a_source_with_nothing_to_grade_is_an_error(course, regrade):
+def test_the_options_of_the_first_release_still_work(office):
+    write("class/a.md", notebook("s1", ".md"))
+    write("roster.csv", "id,name\ns1,Jo\n")
+    options = "--roster roster.csv --out marks --seed 2027 --time-limit 20"
+    assert main(["grade", "class", *options.split()]) == 0
+    for name in "summary.html", "written/01-toy.html", "written/01-toy.csv", "canvas.csv":
+        assert Path("marks", name).is_file()
+    assert Path("marks/gradescope/01-toy/s1.json").is_file()
+    assert table(Path("marks/grades.csv"))["s1"]["score"] == "7"
+
+
+def test_a_source_with_nothing_to_grade_is_an_error(office):
+    with pytest.raises(InputError, match="There is no gradebook"):
+        run()
     with pytest.raises(InputError, match="There is no folder"):
-        regrade()
-    (course / "class").mkdir()
-    with pytest.raises(InputError, match="holds no exercise"):
-        regrade()
+        run("class")
+    write("class/a.py", "print(1)")
+    with pytest.raises(InputError, match=r"holds no exercise.*a Python script"):
+        run("class")
+
+
+def test_nothing_in_a_gradebook_can_be_changed_and_a_later_format_is_refused(office):
+    run(download("a.zip", {"a.md": "s1"}))
+    with closing(sqlite3.connect(GRADES / "gradebook.sqlite")) as sql:
+        with pytest.raises(sqlite3.IntegrityError, match="only added to"), sql:
+            sql.execute("DELETE FROM files")
+        sql.execute("PRAGMA user_version = 99")
+    with pytest.raises(InputError, match="later release"):
+        run()

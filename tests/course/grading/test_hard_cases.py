@@ -161,7 +161,7 @@ def out(tmp_path_factory, sandbox):
     lines = ["Student ID,Name", *(f"{student},{NAMES.get(student, '')}" for student in students)]
     (root / "roster.csv").write_text("\n".join(lines), encoding="utf-8")
     with contextlib.chdir(root):
-        assert grade(folder, root / "roster.csv", root / "out", sandbox, seconds=3) == 0
+        assert grade([folder], [root / "roster.csv"], root / "out", sandbox, seconds=3) == 0
     return root / "out"
 
 

@@ -1,14 +1,17 @@
 """From the files of a folder or an LMS zip, and a roster, to one status for each student."""
 
-import zipfile
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from coursekit.course.grading import collect
-from coursekit.course.grading.identify import Editions, identify
-from coursekit.course.grading.roster import read_roster
+from coursekit.course.grading.course import Course
+from coursekit.course.grading.gradebook import Gradebook
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
-from tests.course.exercises.classroom import TOY, hand_in, solved, text
+from tests.course.exercises.classroom import hand_in, solved
+from tests.course.grading.office import GRADES, TOY, WRONG_CENTRE, download, notebook, run
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (88)
@@ -25,20 +28,17 @@ Jo,Doe,00732,jdoe@example.org
 """
 
 
+OTHER = notebook("s1", centre=WRONG_CENTRE)
+
+
 @pytest.fixture
-def entries(tmp_path):
-    """Identify a zip that holds, under each name, a notebook with that ID or those bytes."""
+def entries(office):
+    """Grade a zip that holds, under each name, a notebook with that ID or those bytes."""
 
     def entries(files, roster=None):
-        with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
-            for name, typed in files.items():
-                archive.writestr(name, text(solved(typed)) if isinstance(typed, str) else typed)
-        if roster:
-            (tmp_path / "roster.csv").write_text(roster, encoding="utf-8")
-            roster = read_roster(tmp_path / "roster.csv")
-        return identify(
-            collect.collect(tmp_path / "class.zip", [TOY], tmp_path / "out"), roster, Editions(2027)
-        )
+        run(download("class.zip", files), roster=roster)
+        with closing(Gradebook(GRADES)) as book:
+            return Term(book, Course(Path.cwd())).grades(TOY)
 
     return entries
 
@@ -51,7 +51,7 @@ def test_canvas_files_are_matched_by_their_user_number(entries):
     files = {"żakłucja_LATE_4021_901_ex-1.ipynb": "LZak", "doejo_4022_902_ex.ipynb": "731"}
     lucja, jo = found = entries(files, CANVAS)
     assert statuses(found) == {"00731": "graded", "00732": "wrong id"}
-    assert lucja.person.canvas == ("Żak, Łucja", "4021", "00731", "lzak", "A")
+    assert lucja.person.canvas == ["Żak, Łucja", "4021", "00731", "lzak", "A"]
     assert "another student's" in jo.note
 
 
@@ -87,9 +87,10 @@ def test_moodle_files_are_matched_by_name(entries, joint):
     [
         ({"all/a.ipynb": "s1", "all/b.ipynb": "s2"}, {"s1": "graded", "s2": "graded"}),
         ({"jo/exercises/ex.ipynb": "s1", "notes.txt": b"x"}, {"s1": "graded"}),
-        ({"ex.ipynb": "s1", "ex (1).ipynb": "S1"}, {"S1": "several files"}),
+        ({"ex.ipynb": "s1", "ex (1).ipynb": OTHER}, {"s1": "several files"}),
+        ({"ex.ipynb": "s1", "ex (1).md": "s1"}, {"s1": "graded"}),
         ({"s1/ex.ipynb": "s1", "s2/ex.ipynb": "s1"}, {"s1": "graded", "s2": "wrong id"}),
-        ({"s1.ipynb": "s1", "s1 (1).ipynb": "s1"}, {"s1": "several files"}),
+        ({"s1.ipynb": "s1", "s1 (1).ipynb": OTHER}, {"s1": "several files"}),
         ({"s1.ipynb": "s1", "s2.ipynb": "s1"}, {"s1": "graded", "s2": "wrong id"}),
         ({"al/ex.ipynb": "s1", "bo/ex.ipynb": "s1"}, {"al": "wrong id", "bo": "wrong id"}),
         (
@@ -121,8 +122,8 @@ def test_a_link_is_not_followed(tmp_path):
         (tmp_path / "class" / "a.md").symlink_to(hand_in(tmp_path / "other.md", solved("s1")))
     except OSError:
         pytest.skip("Links cannot be made here")
-    [upload] = collect.collect(tmp_path / "class", [TOY], tmp_path / "out")
-    assert upload.submission is None
+    [found] = collect.Source(tmp_path / "class", skipped=tmp_path / "out")
+    assert (found.content, found.problem) == (b"", "It is a link, which is not followed.")
 
 
 @pytest.mark.parametrize(
@@ -136,3 +137,8 @@ def test_a_link_is_not_followed(tmp_path):
 def test_a_faulty_roster_is_refused_with_the_cause(entries, roster, message):
     with pytest.raises(InputError, match=message):
         entries({"a.ipynb": "s1"}, roster)
+
+
+def test_a_borrowed_id_that_comes_later_does_not_displace_its_owner(entries):
+    entries({"jo/ex.ipynb": "s1"})
+    assert statuses(entries({"al/ex.ipynb": OTHER})) == {"al": "wrong id", "s1": "graded"}

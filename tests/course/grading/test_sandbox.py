@@ -122,7 +122,7 @@ def test_without_a_sandbox_grading_stops_unless_told_to_go_on(course, monkeypatc
     monkeypatch.setattr(sandbox.shutil, "which", lambda name: None)
     hand_in(course / "class" / "a.md", solved("s1"))
     with pytest.raises(InputError, match=r"install bubblewrap.*--no-sandbox"):
-        grade(course / "class", None, course / "out", sandbox=True)
+        grade([course / "class"], [], course / "out", sandbox=True)
     assert not (course / "out" / "grades.csv").exists()
-    assert grade(course / "class", None, course / "out", sandbox=False) == 0
+    assert grade([course / "class"], [], course / "out", sandbox=False) == 0
     assert "s1,01-toy,graded,7,7" in (course / "out" / "grades.csv").read_text(encoding="utf-8")
