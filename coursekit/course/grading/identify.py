@@ -159,7 +159,8 @@ class Identification:
     def __init__(self, directory: Directory, files: list[File], said: Iterable[Decision]) -> None:
         self.directory = directory
         self.claims: dict[int, Claim] = {}
-        self._holders: dict[tuple[str, str], set[object]] = defaultdict(set)
+        # The senders and contents that each student has for each exercise, with their first run.
+        self._holders: dict[tuple[str, str], dict[object, int]] = defaultdict(dict)
         self._known: dict[object, Person] = {}  # senders who stay the same from week to week
         self._strangers: dict[object, Person] = {}
         by_number = {str(file.id): file for file in files}
@@ -201,7 +202,8 @@ class Identification:
             claimed = self.directory.by_id.get(typed)
             if not person and claimed and len(rivals[typed, file.assignment]) == 1:
                 holders = self._holders[claimed.id, file.assignment]
-                is_free = not holders or {_sender(file), file.digest} & holders
+                is_again = holders.get(file.digest, file.run) < file.run  # moved, or renamed
+                is_free = not holders or _sender(file) in holders or is_again
                 # The roster, or an earlier week, may know them by another number in Canvas.
                 if is_free and not (file.sender.kind == "canvas" and claimed.canvas_id):
                     person = siblings[file.hand_in] = claimed
@@ -226,7 +228,8 @@ class Identification:
         self.claims[file.id] = claim
         if file.reading.exercise and file.sender.kind != "earlier":
             for owner in claim.owners:
-                self._holders[owner.id, file.assignment] |= {_sender(file), file.digest}
+                for held in _sender(file), file.digest:
+                    self._holders[owner.id, file.assignment].setdefault(held, file.run)
 
     def _vetted(self, file: File, owners: list[Person]) -> Claim:
         typed = file.reading.typed

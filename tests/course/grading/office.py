@@ -65,7 +65,7 @@ def results(exercise=TOY):
     }
 
 
-def enter(sheet, student, delimiter=",", **cells):
+def enter(sheet, student, /, delimiter=",", **cells):
     """Type into a sheet, and save it."""
     found = table(sheet := GRADES / sheet)
     found[student] |= cells
