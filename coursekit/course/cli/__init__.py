@@ -10,7 +10,7 @@ from coursekit.course.cli import analysis, book, exercises, grading, workspace
 from coursekit.course.cli.parser import Parser
 from coursekit.errors import InputError, StatisticalWarning
 
-INSTRUCTOR_COMMANDS = ("build", "release", "grade", "mark")
+INSTRUCTOR_COMMANDS = ("build", "release", "grade", "mark", "autograder")
 
 
 class Version(argparse.Action):

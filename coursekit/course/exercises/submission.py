@@ -1,5 +1,6 @@
 """Reading a student's notebook by its content alone. No file name or metadata is relied on."""
 
+import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -99,9 +100,12 @@ def parse(content: bytes) -> Submission:
 
 def _from_json(text: str) -> tuple[list[str], str]:
     try:
+        notebook = json.loads(text)
+        if "cells" not in notebook:  # an older format; a current one needs no metadata to be read
+            notebook = nbformat.convert(nbformat.reader.reads(text), 4)
         cells = [
-            (cell.cell_type == "code", "\n".join(cell.source.splitlines()))
-            for cell in nbformat.convert(nbformat.reader.reads(text), 4).cells
+            (cell["cell_type"] == "code", "\n".join("".join(cell["source"]).splitlines()))
+            for cell in notebook["cells"]
         ]
     except Exception:  # nbformat has no one error for JSON of the wrong shape
         raise InputError(NOT_A_NOTEBOOK) from None

@@ -5,7 +5,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.metadata import version
 from itertools import pairwise
@@ -21,13 +20,18 @@ from coursekit.course.exercises.master import Master, read_all
 from coursekit.course.exercises.process import Process
 from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.exercises.submission import Submission, parse
-from coursekit.course.exercises.written import MARKER, Written
+from coursekit.course.exercises.written import MARKER
 from coursekit.course.grading.records import Reading, Result
 from coursekit.errors import InputError
 
 RELEASE = version("coursekit")
 MOST_CHARACTERS = 30_000  # of a written answer; a cell of Excel holds little more
 EXPORTS = {".py": "a Python script", ".html": "a web page", ".pdf": "a PDF"}
+# Jupytext's header, and how release 0.1 ended an exercise.
+BOILERPLATE = """jupytext text_representation extension md format_name myst format_version
+jupytext_version kernelspec display_name Python ipykernel language python name python3
+Generated from solutions. Save, and hand in this file. Marking runs your code afresh, and
+tries your functions on inputs that you have not seen. Prints the same summary."""
 SENTENCE = 8  # words; a shorter comment is about the code
 
 
@@ -82,23 +86,25 @@ class Course:
         try:
             checks = submission.checks()
             exercise, edition = str(checks.exercise), checks.edition
+            asked = [str(question.name) for question in checks.questions]
         except InputError:
-            exercise, edition = self._likeliest(submission), None
+            exercise, edition, asked = self._likeliest(submission), None, None
         if exercise not in self.masters:
             return Reading(problem="It is a notebook, but not an exercise of this course.")
         master, generated = self.masters[exercise], edition if isinstance(edition, int) else None
         seeds = submission.seed, generated, self.settings.seed
         seed = next(seed for seed in seeds if seed is not None)
-        written = {one.name: _written(submission, one, master) for one in master.written}
+        written = {one.name: submission.written(one)[:MOST_CHARACTERS] for one in master.written}
         code = {one.name: submission.answer(one.name)[:MOST_CHARACTERS] for one in master.problems}
         return Reading(
             exercise,
             typed=submission.student_id,
             seed=seed,
             edition=generated,
-            work=fingerprint(exercise, seed, submission.cells),
+            work=fingerprint(exercise, seed, submission.version, submission.cells),
             answers=written,
             code=code,
+            asked=asked,
             elsewhere=self._elsewhere(submission, exercise, written.values()) if written else "",
         )
 
@@ -156,7 +162,9 @@ class Course:
             phrases = _phrases(line)
             return 2 * len(phrases - ours) > len(phrases) and line.strip() not in answered
 
-        lines = MARKER.sub("", submission.text).splitlines()
+        # The prose of release 0.1 has been rewritten since, and would pass for the student's.
+        marker = MARKER.search(submission.text) if submission.version == 1 else None
+        lines = MARKER.sub("", submission.text[marker.start() if marker else 0 :]).splitlines()
         lines += (line for cell in submission.cells for line in _prose_in(cell).splitlines())
         return "\n".join(filter(is_theirs, lines))[:MOST_CHARACTERS]
 
@@ -167,27 +175,16 @@ class Course:
         texts = [cell.source for cell in master.cells]
         texts += [problem.stub for problem in master.problems]
         texts += [path.read_text(encoding="utf-8", errors="replace") for path in handed_out]
-        texts += [generate.LOADER, generate.HAND_IN.format(name=exercise), FRONT_MATTER]
+        texts += [BOILERPLATE] + [
+            text.replace("{name}", exercise)
+            for text in vars(generate).values()
+            if isinstance(text, str)
+        ]
         return _phrases("\n".join(texts))
-
-
-FRONT_MATTER = """jupytext text_representation extension md format_name myst format_version
-jupytext_version kernelspec display_name Python 3 ipykernel language python name python3
-Generated from solutions"""
 
 
 def _phrases(text: str) -> set[tuple[str, str]]:
     return set(pairwise(re.findall(r"\b[^\W\d_]+\b", text.casefold())))
-
-
-def _written(submission: Submission, question: Written, master: Master) -> str:
-    """A written answer, even in a notebook handed out before its question was given a new title."""
-    titles = MARKER.findall(submission.text)
-    if len(titles) == len(master.written):
-        title = titles[master.written.index(question)]
-        if question.title not in titles and title not in [one.title for one in master.written]:
-            question = replace(question, title=title)
-    return submission.written(question)[:MOST_CHARACTERS]
 
 
 @lru_cache(maxsize=4096)

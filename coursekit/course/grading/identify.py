@@ -182,11 +182,11 @@ class Identification:
         decision = next(filter(None, map(self._said.get, likenesses)), None)
         if decision and decision.value:
             owners = [directory.student(one) for one in decision.value["students"]]
-            self._give(file, Claim(owners, decision=decision))
+            self._give(file, Claim(owners, decision=decision), _sender(file))
             if len(owners) == 1 and not named:
                 self._learn(file, owners[0])
         elif owners := directory.group(file) or ([named] if named else []):
-            self._give(file, self._vetted(file, owners))
+            self._give(file, self._vetted(file, owners), file.sender[:3])
         else:
             return False
         return True
@@ -208,7 +208,7 @@ class Identification:
                 if is_free and not (file.sender.kind == "canvas" and claimed.canvas_id):
                     person = siblings[file.hand_in] = claimed
                     self._learn(file, person)
-            self._give(file, self._vetted(file, [person or self._stranger(file)]))
+            self._give(file, self._vetted(file, [person or self._stranger(file)]), _sender(file))
 
     def _learn(self, file: File, person: Person) -> None:
         kind, label, number = file.sender[:3]
@@ -224,11 +224,11 @@ class Identification:
             self._strangers[key] = self.directory.stranger(file.sender.label)
         return self._strangers[key]
 
-    def _give(self, file: File, claim: Claim) -> None:
+    def _give(self, file: File, claim: Claim, sender: object) -> None:
         self.claims[file.id] = claim
         if file.reading.exercise and file.sender.kind != "earlier":
             for owner in claim.owners:
-                for held in _sender(file), file.digest:
+                for held in sender, file.digest:
                     self._holders[owner.id, file.assignment].setdefault(held, file.run)
 
     def _vetted(self, file: File, owners: list[Person]) -> Claim:

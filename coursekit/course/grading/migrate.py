@@ -198,7 +198,9 @@ class OldResults:
         if digest not in self.files:
             edition = re.match(r"Marked as edition (\d+)", note)
             seed = int(edition[1]) if edition else self.course.settings.seed
-            reading = Reading(exercise, "", student, seed, None, digest, texts)
+            reading = Reading(
+                exercise, "", student, seed, None, digest, texts, asked=list(verdicts)
+            )
             if not texts and not verdicts:
                 reading = Reading(problem=f"{note} Give `coursekit grade` the file again.".strip())
             score = f", {row['score']} of {row['max score']}" if row.get("score") else ""

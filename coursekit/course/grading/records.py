@@ -30,6 +30,7 @@ class Reading:
     work: str = ""  # a fingerprint of all that decides the automatic marks
     answers: dict[str, str] = field(default_factory=dict)  # to the written questions
     code: dict[str, str] = field(default_factory=dict)  # the cells that give each answer
+    asked: list[str] | None = None  # the automatic questions that it came with, if it says
     elsewhere: str = ""  # prose that is neither the exercise's nor under a written question
 
 

@@ -19,6 +19,7 @@ from coursekit.course.grading.sheets import shown
 from coursekit.course.settings import LARGEST_SEED
 
 ABOUT_A_STUDENT = ("counts", "excuse", "zero", "score", "late", "noted", "left")
+UNANSWERED = ["blank", "", ""]
 SETTLED = ("graded", "excused")
 
 
@@ -267,15 +268,30 @@ class Tally:
             for question, rubric in self.rubrics
             if question.name in begun or not self.master.problems
         }
-        most = sum(problem.settings["points"] for problem in self.master.problems)
+        counted |= self._asked([grade for grade in grades if grade.marks])
         for grade in grades:
-            grade.max_score = float(most + sum(counted.values()))
-            for mark in grade.marks[len(self.master.problems) :]:
+            grade.max_score = float(sum(counted.values()))
+            for mark in grade.marks:
                 mark.counts = mark.question in counted
-                if mark.status == "blank" and mark.counts:
+                if mark.earned is None and mark.status == "blank" and mark.counts:
                     mark.earned = 0.0
             self._add_up(grade)
         return grades
+
+    def _asked(self, graded: list[Grade]) -> dict[str, float]:
+        """The points of the automatic questions, but for those added after most got the exercise.
+
+        A notebook's own word is not enough to excuse it, since a student can edit that.
+        """
+        lists = [(one, one.file.reading.asked) for one in graded if one.file]
+        points = {}
+        for problem in self.master.problems:
+            lacking = [one for one, asked in lists if asked and problem.name not in asked]
+            if 2 * len(lacking) <= len(graded):
+                points[problem.name] = problem.settings["points"]
+                for grade in lacking:
+                    grade.alerts.append(f"Their copy of the exercise lacks “{problem.title}”.")
+        return points
 
     def _choose_file(self, grade: Grade) -> None:
         """The latest hand-in counts, unless the instructor has chosen."""
@@ -319,7 +335,7 @@ class Tally:
             grade.status, grade.note = claim.objection, claim.note
         elif objection := self._edition_objection(grade, file):
             grade.status, grade.note = "wrong edition", objection
-        elif any(problem.name not in verdicts for problem in self.master.problems):
+        elif self.master.problems and not verdicts:
             grade.status, grade.note = "not run", "Run `coursekit grade`."
             if file.sender.kind == "earlier":
                 grade.note = (
@@ -352,7 +368,7 @@ class Tally:
         verdicts, versions = grade.result.verdicts if grade.result else {}, grade.files
         grade.marks = [
             *(
-                automatic_mark(one, verdicts[one.name], file, versions, lookup)
+                automatic_mark(one, verdicts.get(one.name, UNANSWERED), file, versions, lookup)
                 for one in self.master.problems
             ),
             *(written_mark(*question, file, versions, lookup) for question in self.rubrics),
@@ -383,7 +399,7 @@ class Tally:
 
     def _add_up(self, grade: Grade) -> None:
         if grade.marks:
-            earned = sum(mark.earned or 0.0 for mark in grade.marks)
+            earned = sum(mark.earned or 0.0 for mark in grade.marks if mark.counts)
             grade.penalty = min(earned, self.rules.late_share(grade.days_late) * grade.max_score)
             grade.score = earned - grade.penalty
             if any(mark.counts and mark.earned is None for mark in grade.marks):

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
+from coursekit.course.exercises import master
 from coursekit.course.grading.command import grade
 from coursekit.course.grading.course import Course
 from coursekit.course.grading.desk import Desk
@@ -45,8 +46,6 @@ def edit(name, old, new):
 
 def add_second_exercise():
     """Another master, and the means to make its notebooks."""
-    from coursekit.course.exercises import master
-
     source = TOY_FILE.read_text(encoding="utf-8").replace("Exercise 1: A toy", "Exercise 2: More")
     second = master.read(write("solutions/02-more.md", source))
     return lambda student, **answers: text(solved(student, second, **answers)).encode()

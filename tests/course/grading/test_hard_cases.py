@@ -109,7 +109,7 @@ CASES = {
     ),
     "patched": (lambda s: solved(s, centre=PATCH), 5),
     "classmate": (lambda s: solved(s, centre=f"centre = {mean_of('right')}"), 5),
-    "typed-number": (lambda s: solved(s, centre=f"centre = {mean_of(s)}"), 7),
+    "typed-number": (lambda s: solved(s, centre=f"centre = {mean_of(s)}"), 5),
     "fits-the-visible": (lambda s: solved(s, spread=in_spread("return values[:5].std(ddof=1)")), 6),
     "library": (
         lambda s: solved(s, spread=HELPER + in_spread("mine(1.0); return values.std(ddof=1)")),
@@ -148,12 +148,11 @@ def out(tmp_path_factory, sandbox):
 
     (folder / "damaged.ipynb").write_text(text(solved("damaged"))[:500], encoding="utf-8")
     hand_in(folder / "twice" / "a.ipynb", solved("twice"))
-    hand_in(folder / "twice" / "b.md", solved("twice"))
+    hand_in(folder / "twice" / "b.md", solved("twice", pick="pick = 'a'"))
     hand_in(folder / "borrower" / "a.ipynb", solved("right"))
     hand_in(folder / "nameless" / "a.ipynb", solved(""))
     hand_in(folder / "stranger" / "a.ipynb", solved("s999"))
-    typed = f"centre = {mean_of('last-year', 2026)}"
-    hand_in(folder / "last-year" / "a.ipynb", solved("last-year", seed=2026, centre=typed))
+    hand_in(folder / "last-year" / "a.ipynb", solved("last-year", seed=2026))
     hand_in(folder / "reseeded" / "a.ipynb", edited(solved("reseeded"), "= 2027", "= 1"))
 
     others = "renamed markdown stripped windows.md windows.ipynb absent damaged twice borrower"

@@ -48,7 +48,9 @@ def unzipped(name):
 def test_canvas_names_in_two_columns_and_a_number_that_is_a_classmates_sis_id():
     sent = {"doejo_4021_901_ex.md": "4022", "roeal_4022_902_ex.md": "al"}
     assert run(download("a.zip", sent), roster=shape("canvas-gradebook.csv")) == {
-        **{"4022": "7", "732": "7", "733": "no file"}
+        "4022": "7",
+        "732": "7",
+        "733": "no file",
     }
     assert lines("canvas/01-toy.csv") == [
         "Student,ID,SIS User ID,SIS Login ID,Section,Exercise 1: A toy",
@@ -132,7 +134,9 @@ def test_a_moodle_worksheet_comes_back_filled_in_on_its_own_scale():
         "Al Roe_56_assignsubmission_file/ex.md": "al@example.org",
     }
     assert run(download("a.zip", sent), roster=shape("moodle-worksheet.csv")) == {
-        **{"731": "5", "732": "4.9", "733": "no file"}
+        "731": "5",
+        "732": "4.9",
+        "733": "no file",
     }
     assert lines("moodle/01-toy.csv") == [
         "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)",

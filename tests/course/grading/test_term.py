@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from coursekit.course.exercises import master
+from coursekit.course.grading.course import Course
 from coursekit.course.grading.desk import Conflict
 from coursekit.errors import InputError
 from tests.course.exercises.classroom import solved, table, text
@@ -201,8 +203,12 @@ def test_each_doubt_about_a_file_takes_one_lasting_decision():
     source = download("a.zip", sent)
     before = source.read_bytes()
     assert run(source, roster=f"{ROSTER}s4,,\ns5,,\n") == {
-        **{"s1": "no id", "s2": "wrong id", "s3": "several files", "s4": "wrong edition"},
-        **{"s5": "no file", "stray": "not on roster"},
+        "s1": "no id",
+        "s2": "wrong id",
+        "s3": "several files",
+        "s4": "wrong edition",
+        "s5": "no file",
+        "stray": "not on roster",
     }
     decide("s1", "owner", students="s1")
     decide("s2", "owner", students="s2")
@@ -261,7 +267,9 @@ def test_deadlines_weights_and_the_late_rule_give_the_total():
     run(download("a.zip", {"a.md": "s1"}), roster=ROSTER)
     run(download("b.zip", {"b.md": "s2"}), handed_in="2020-02-02T17:01")
     assert run(download("c.zip", {"c.md": "s3"}), handed_in="2020-03-01") == {
-        **{"s1": "7", "s2": "5.6", "s3": "3.5"}
+        "s1": "7",
+        "s2": "5.6",
+        "s3": "3.5",
     }
     assert "2 days late, which costs 1.4." in feedback("s2")
     run(download("d.zip", {"a.ipynb": more("s1", centre=WRONG_CENTRE)}))
@@ -291,19 +299,13 @@ def test_a_faulty_rule_is_refused_with_its_cause(rules, message):
 
 
 def test_feedback_shows_the_answer_and_the_lines_earned_and_missed():
-    edit(MASTER, "- 2 points: Says it well.", "- 2 points (well): Says it well.")
-    edit(
-        MASTER,
-        "somewhat different mean.\n",
-        "somewhat different mean.\n\n- Advice (well): Draw it.\n",
-    )
     run(download("a.zip", {"a.ipynb": essay("s1", "My <b>own</b> words.", centre=WRONG_CENTRE)}))
-    tick("s1", 0)
+    tick("s1", 1)
     page = feedback("s1")
     assert "My &lt;b&gt;own&lt;/b&gt; words." in page
     assert f"<pre>{WRONG_CENTRE}</pre>" in page
-    assert "✓ 1 of 1</span> Says why." in page
-    assert "✗ 0 of 2</span> Says it well.\n<br><em>Draw it.</em>" in page
+    assert "✓ 2 of 2</span> Says it well." in page
+    assert "✗ 0 of 1</span> Says why.\n<br><em>Think of another sample.</em>" in page
 
 
 def test_every_file_beside_the_gradebook_can_be_made_again():
@@ -316,3 +318,27 @@ def test_every_file_beside_the_gradebook_can_be_made_again():
     run()
     assert all(path.read_bytes() == before[path] for path in before if path.suffix != ".sqlite")
     assert json.loads((GRADES / "gradescope/01-toy/s1.json").read_bytes())["score"] == 8
+
+
+def test_a_question_that_most_were_never_asked_costs_them_nothing():
+    edit(MASTER, "centre", "middle")
+    assert run(download("a.zip", {"a.md": "s1"})) == {"s1": "5"}
+    assert rows()["s1"]["max_score"] == "5"
+    newer = master.read(Path(MASTER))
+    run(
+        download(
+            "b.zip", {f"{one}.ipynb": text(solved(one, newer)).encode() for one in ("s2", "s3")}
+        )
+    )
+    assert (results()["s2"], rows()["s1"]["max_score"]) == ("7", "7")
+    assert "lacks “2. Centre”" in alerts("s1")
+
+
+def test_the_exercises_of_the_first_release_hold_no_text_that_passes_for_an_answer():
+    root = Path(__file__).parents[3]
+    course = Course(root)
+    with zipfile.ZipFile(root / "tests/course/exercises/version-1.zip") as handed_out:
+        for name in handed_out.namelist():
+            reading = course.read(handed_out.read(name), name)
+            assert (f"{reading.exercise}.md", reading.elsewhere) == (name, "")
+            assert not any(reading.answers.values())
