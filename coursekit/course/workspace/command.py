@@ -89,8 +89,14 @@ def describe(changes: Changes, folder: Path) -> list[str]:
         "Updated": changes.refreshed,
         "Removed, as no longer in the course": changes.removed,
     }
-    return [
-        f"Your working folder is {folder}",
-        *(f"  {verb}: {listing(names, 3)}" for verb, names in groups.items() if names),
-        *(f"  Kept your {name}; its new version is {new}" for name, new in changes.beside.items()),
+    lines = [f"Your working folder is {folder}"]
+    lines += [f"  {verb}: {listing(names, 3)}" for verb, names in groups.items() if names]
+    lines += [
+        f"  Kept your {name}; its new version is {new}" for name, new in changes.beside.items()
     ]
+    for name, move in changes.carried.items():
+        lines.append(f"  Updated {name}, with your answers in it. Your old file is {move.kept_as}")
+        lines += [f"    {change}" for change in move.changes or ["No question has changed."]]
+    if changes.carried:
+        lines.append("If JupyterLab shows an old version, choose File > Reload Notebook from Disk.")
+    return lines
