@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.course.exercises.answers import Wrong, expect, numbers, resemblance
+from coursekit.course.exercises.answers import UNRECOGNISED, Wrong, expect, numbers, resemblance
 
 Parts = Mapping[str, float | str]  # each part's tolerance: absolute, or a percentage such as "1%"
 Key = dict[str, list[Any]]  # the parts of each mistake by its name, and the right ones under RIGHT
@@ -69,7 +69,9 @@ def mistake_in(answer: Any, key: Key, parts: Parts) -> str | None:
     for name, mistake in key.items():
         if mistake[first] == ANY_WRONG and not likeness:
             return name
-    names = [f"`{part}`" for part in parts] if len(parts) > 1 else ["That"]
+    if len(parts) == 1:
+        raise Wrong(likeness or UNRECOGNISED)
+    names = [f"`{part}`" for part in parts]
     good = [f"{name} is right." for name, right in zip(names, is_right, strict=True) if right]
     raise Wrong(" ".join([*good, f"{names[first]} is not right.", likeness]).strip())
 
