@@ -25,7 +25,7 @@ def check(notebook: Path) -> int:
         checks = submission.checks()
     except InputError as error:
         raise InputError(f"{notebook} cannot be checked. {error}") from None
-    checks = released.with_choices_keyed(checks, released.master_of(checks))
+    checks = replace(checks, questions=[released.keyed(one, checks) for one in checks.questions])
     student = submission.student_id
     seed = checks.edition if submission.seed is None else submission.seed
     print(f"{checks.exercise}, edition {seed}, ID {student or 'not given'}\n", flush=True)

@@ -30,15 +30,13 @@ class Exercise:
     """One student's copy of an exercise: their `data`, and a `check` for each question."""
 
     def __init__(self, student_id: object, seed: int, packed: str) -> None:
-        checks = Checks.unpack(packed)
-        self._master = released.master_of(checks)
-        self._checks = released.with_choices_keyed(checks, self._master)
+        self._checks = Checks.unpack(packed)
         self._judge = Judge(self._checks, student_id, seed)
         self._questions = {question.name: question for question in self._checks.questions}
         self._verdicts: dict[str, Verdict] = {}
         if not self._judge.student_id:
             print(f"Without an ID this earns no marks. {NO_ID}")
-        if message := notice(checks):
+        if message := notice(self._checks):
             print(wrap(message, indent=0))
 
     @property
@@ -57,7 +55,7 @@ class Exercise:
         notebook, question = _caller(), self._questions[name]
         verdict = self._verdicts[name] = self._verdict(question, notebook)
         print(wrap(verdict.line(question), indent=2))
-        if verdict.status == "wrong" and self._master:
+        if verdict.status == "wrong" and released.is_released(self._checks):
             print(f'  Still stuck? exercise.explain("{name}") shows the worked solution.')
         if canonical(notebook.get("STUDENT_ID", self._judge.student_id)) != self._judge.student_id:
             print("Your ID has changed since the data were made. Run again from the top.")
@@ -72,12 +70,13 @@ class Exercise:
         """Show the worked solution or the model answer to `name`, once it has been tried."""
         from IPython.display import Markdown, display
 
-        if not self._master:
+        if not released.is_released(self._checks):
             print("Your instructor has not released the solutions to this exercise.")
             return
-        require_choice("question", name, self._master.names)
+        master = released.master_of(self._checks)
+        require_choice("question", name, master.names)
         if self._is_tried(name, _caller()):
-            display(Markdown(released.worked(self._master, name)))
+            display(Markdown(released.worked(master, name)))
         else:
             print("Have a try first: give an answer, even a rough one, save, and ask again.")
 
@@ -102,7 +101,7 @@ class Exercise:
 
     def _verdict(self, question: Question, notebook: dict[str, Any]) -> Verdict:
         with warnings.catch_warnings(action="ignore"):
-            verdict = self._judge.verdict(question, within(notebook))
+            verdict = self._judge.verdict(released.keyed(question, self._checks), within(notebook))
             is_open = verdict.status == "right" or (
                 verdict.status == "wrong" and not verdict.mistake
             )

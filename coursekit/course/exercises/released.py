@@ -1,36 +1,35 @@
 """Worked solutions: a clone has them all, and a class has those that its instructor released."""
 
-from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from coursekit.course.exercises.checks import Checks
+from coursekit.course.exercises.checks import Checks, Question
 from coursekit.course.material import material
 
 if TYPE_CHECKING:
     from coursekit.course.exercises.master import Master
 
 
-def master_of(checks: Checks) -> "Master | None":
-    """The master of this exercise, if the student has it."""
-    path = material() / "solutions" / f"{checks.exercise}.md"
-    if checks.is_exam or not path.is_file():
-        return None
-    from coursekit.course.exercises.master import read
-
-    return read(path)
+def is_released(checks: Checks) -> bool:
+    """Whether the student has the master of this exercise."""
+    return not checks.is_exam and _path(checks).is_file()
 
 
-def with_choices_keyed(checks: Checks, master: "Master | None") -> Checks:
-    """The checks, able to mark choices at once if the student has the answers anyway."""
-    if not master:
-        return checks
-    keyed = {
-        problem.name: problem.question(hidden=True)
-        for problem in master.problems
-        if problem.kind == "choose"
-        and checks.wording.get(problem.name) == master.wording[problem.name]
-    }
-    return replace(checks, questions=[keyed.get(one.name, one) for one in checks.questions])
+def master_of(checks: Checks) -> "Master":
+    from coursekit.course.exercises.master import read  # Jupytext is slow to load.
+
+    return read(_path(checks))
+
+
+def keyed(question: Question, checks: Checks) -> Question:
+    """The question, with its key if it is a choice and the student has the answers anyway."""
+    if question.kind != "choose" or question.right or not is_released(checks):
+        return question
+    master = master_of(checks)
+    if checks.wording.get(question.name) != master.wording.get(question.name):
+        return question
+    [problem] = (one for one in master.problems if one.name == question.name)
+    return problem.question(hidden=True)
 
 
 def worked(master: "Master", name: str) -> str:
@@ -53,6 +52,10 @@ def worked(master: "Master", name: str) -> str:
             invitation = "Give yourself these points if your answer does as each line says."
             return "\n\n".join([written.model_answer, invitation, "\n".join(rubric)])
     return "This question has been withdrawn."
+
+
+def _path(checks: Checks) -> Path:
+    return material() / "solutions" / f"{checks.exercise}.md"
 
 
 def _code(source: str) -> str:

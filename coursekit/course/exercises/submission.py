@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-import nbformat
 from markdown_it import MarkdownIt
 
 from coursekit.course.exercises.checks import FORMAT, PACKED, Checks
@@ -99,6 +98,8 @@ def parse(content: bytes) -> Submission:
 
 
 def _from_json(text: str) -> tuple[list[str], str]:
+    import nbformat  # It takes a second to load, which no first cell should pay.
+
     try:
         notebook = json.loads(text)
         if "cells" not in notebook:  # an older format; a current one needs no metadata to be read

@@ -16,7 +16,7 @@ from coursekit.course.exercises import replay
 from coursekit.course.exercises.calls import Ask
 from coursekit.course.exercises.checks import Checks, options
 from coursekit.course.exercises.judge import Judge, Verdict, within
-from coursekit.course.exercises.keys import RIGHT
+from coursekit.course.exercises.keys import ANY, ANY_WRONG, RIGHT
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.pool import shipped
 from coursekit.course.exercises.problem import Problem
@@ -25,11 +25,6 @@ from coursekit.course.exercises.student import describe
 IDS = 50
 THOROUGH = 2  # so many IDs also meet the notebook's checks, and nonsense
 NONSENSE = ["0", "-1e9", "'nonsense'", "float('nan')", "[]", "{}"]
-# In an own-data mistake, `...` and `None` stand for parts whose value does not matter.
-FILL_IN = """
-_parts = {name} if len({wrong}) > 1 else [{name}]
-_parts = [wrong if part is ... or part is None else part for part, wrong in zip(_parts, {wrong})]
-{name} = _parts if len(_parts) > 1 else _parts[0]"""
 
 
 class Student:
@@ -121,19 +116,24 @@ def _trials(
     for name, _, code in problem.mistakes:
         if problem.kind == "choose":
             yield f"the mistake {name}", _whole_choice(problem, code), {problem.seal(code)}
+        elif problem.is_own_data:
+            yield f"the mistake {name}", _whole_value(student, problem, name), {name}
         elif name in question.hints:
-            yield f"the mistake {name}", code + _filling(student, problem), {name}
+            yield f"the mistake {name}", code, {name}
     for count, code in enumerate(problem.alternatives, 1):
         yield f"alternative {count}", code, {"right"}
     yield "the solution", problem.solution, {"right"}
 
 
-def _filling(student: Student, problem: Problem) -> str:
-    if not problem.is_own_data:
-        return ""
-    right = student.judge.key(student.questions[problem.name])[RIGHT]
-    wrong = [np.full(np.shape(part), -98765.4).tolist() for part in right]
-    return FILL_IN.format(name=problem.name, wrong=wrong)
+def _whole_value(student: Student, problem: Problem, mistake: str) -> str:
+    """An own-data mistake, with values for the parts that it leaves open."""
+    key = student.judge.key(student.questions[problem.name])
+    parts = []
+    for part, right in zip(key[mistake], key[RIGHT], strict=True):
+        wrong = np.full(np.shape(right), -98765.4).tolist()
+        any_value = right if ANY_WRONG in key[mistake] else wrong
+        parts.append(any_value if part == ANY else wrong if part == ANY_WRONG else part)
+    return f"{problem.name} = {parts if len(parts) > 1 else parts[0]!r}"
 
 
 def _whole_choice(problem: Problem, code: str) -> str:
