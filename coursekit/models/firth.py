@@ -44,7 +44,7 @@ def firth_estimate(X: Array, y: Array, trials: Array | float = 1.0) -> tuple[Arr
     for taken in range(MAX_STEPS):
         leverage = np.einsum("ji,ji->i", here.Q, here.Q)
         step = here.R_inv.T @ (Z @ (trials * (y - here.p) + leverage * (0.5 - here.p)))
-        size = np.linalg.norm(step)
+        size = float(np.linalg.norm(step))
         if size < TOLERANCE:
             beta[kept] = basis @ here.beta
             return beta, kept, basis

@@ -26,7 +26,7 @@ class Question(NamedTuple):
 
 
 def _sums(values: Array, labels: Array) -> tuple[Array, Array]:
-    second = labels @ values
+    second = np.vecdot(labels.astype(float)[:, None], np.ascontiguousarray(values.T))
     return values.sum(axis=0) - second, second
 
 

@@ -72,17 +72,18 @@ def logistic_path(
         U, lengths, Vt = np.linalg.svd(Z, full_matrices=False)
         path = logistic_path(U * lengths, y, penalties, lasso)
         return np.column_stack([path[:, 0], path[:, 1:] @ Vt])
-    if 2 * p > n:
-        near = None  # with so few rows, the last penalty's answer is the better start
     problem = _Logistic(np.vstack([np.ones(n), Z.T]), y, lasso)
+    solve = problem.solve
+    size = max(min(CELLS // max(n, p * p), 500 // p if near is None else CELLS), 1)
+    if lasso and 2 * p > n:  # with so few rows, the last penalty's answer is the better start
+        near, solve, size = None, problem.solve_screened, 4
     path, last = np.empty((len(penalties), p + 1)), np.zeros(p + 1)
     last[0] = np.log(y.mean() / (1 - y.mean()))
-    size = max(min(CELLS // max(n, p * p), 500 // p if near is None else CELLS), 1)
     for first in range(0, len(penalties), size):
         some = slice(first, first + size)
         weights = penalties[some, None] * (np.arange(p + 1) > 0)
         start = np.tile(last, (len(weights), 1)) if near is None else near[some].copy()
-        path[some] = problem.solve(weights, start)
+        path[some] = solve(weights, start)
         last = path[some][-1]
     return path
 
@@ -123,6 +124,21 @@ class _Logistic:
             drift += moved
         raise NotEstimable("The penalised fit did not converge. Use a larger penalty.")
 
+    def solve_screened(self, weights: Array, beta: Array) -> Array:
+        """The lasso on the few columns that may enter, until no other's pull beats its penalty."""
+
+        def pull() -> Array:
+            return np.abs((probability(beta @ self.A) - self.y) @ self.A.T) / len(self.y)
+
+        tried = ((beta != 0) | (pull() >= 0.9 * weights)).any(axis=0)
+        while True:
+            part = _Logistic(self.A[tried], self.y, lasso=True)
+            beta[:, tried] = part.solve(weights[:, tried], beta[:, tried])
+            missed = (pull() > weights).any(axis=0) & ~tried
+            if not missed.any():
+                return beta
+            tried |= missed
+
     def curvature(self, log_odds: Array, p: Array) -> Array:
         """The second derivatives of the loss. Neighbours on the path that are alike share them."""
         apart = np.abs(np.diff(log_odds, axis=0)).max(axis=1)
@@ -144,7 +160,7 @@ class _Logistic:
         """Move to the target, halving any long step until it lowers the objective."""
         change = (target - beta) @ self.A
         moved = np.abs(change).max(axis=1)
-        long = np.flatnonzero(moved > SLIGHT * 4)
+        long = np.flatnonzero(moved > 1)
         while len(long):
             before = self.objective(beta[long], log_odds[long], weights[long])
             after = self.objective(target[long], log_odds[long] + change[long], weights[long])

@@ -32,7 +32,8 @@ class Yardstick:
         """Where the calibration curve is worked out: all but the outermost predictions."""
         if "calibration_slope" not in self.names or np.ptp(self.typical) == 0:
             return np.empty(0)
-        return np.linspace(*np.quantile(self.typical, [0.01, 0.99]), POINTS)
+        low, high = np.quantile(self.typical, [0.01, 0.99])
+        return np.linspace(low, high, POINTS)
 
     @cached_property
     def edges(self) -> Array:
@@ -60,15 +61,14 @@ class Judged:
 
     def measure(self, weights: Array) -> Array:
         """For each row of weights: the measures, then the calibration curve's gaps."""
-        y, found = self.yardstick.y, {}
-        names, total = self.yardstick.names, weights.sum(axis=1)
+        y, names, total = self.yardstick.y, self.yardstick.names, weights.sum(axis=1)
         mse = ratio(np.vecdot(weights, self.squared_errors), total)
         if "auc" in names:
-            found |= {"auc": self.auc(weights), "brier": mse}
+            found = {"auc": self.auc(weights), "brier": mse}
         else:
             centred = y - y.mean()
             variance = ratio(weights @ centred**2, total) - ratio(weights @ centred, total) ** 2
-            found |= {"r2": 1 - ratio(mse, variance), "rmse": np.sqrt(mse)}
+            found = {"r2": 1 - ratio(mse, variance), "rmse": np.sqrt(mse)}
         if "calibration_slope" in names:
             line = straight_line if self.yardstick.bound is None else logistic_line
             intercept, slope = line(y, self.linear, weights)

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import coursekit as ck
+from coursekit.selection.paired import mcnemar
 
 TRAIN, TEST = (ck.datasets.load(name).dropna() for name in ("rotterdam", "gbsg"))
 FITS = {
@@ -24,6 +25,11 @@ def test_delong_and_mcnemar_agree_with_r(in_r):
     found = table.loc["auc", ["size", "more", "lower", "upper", "pvalue"]]
     assert_allclose([*found, table.loc["accuracy", "pvalue"]], expected, rtol=1e-9)
     assert list(table["test"]) == ["McNemar", "DeLong", *["paired bootstrap"] * 2]
+
+
+def test_mcnemars_interval_is_the_one_that_statpsych_publishes():
+    found = mcnemar(np.repeat([1, -1, 0], [26, 4, 18]))  # ci.prop.ps(.05, 12, 4, 26, 6)
+    assert_allclose([found.centre, found.se], [0.44, 0.09448809], rtol=1e-7)
 
 
 def test_the_paired_bootstrap_comes_close_to_the_formulas():
