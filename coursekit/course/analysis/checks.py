@@ -20,7 +20,8 @@ WORDS = {
         "Separation",
         "Some rows are predicted perfectly, so not every coefficient can be estimated",
         "Check that no predictor was recorded after the outcome. If none was, merge levels, drop "
-        "the term or gather more rows. Do not trust a probability of 0% or 100%.",
+        "the term or gather more rows; or in Python, use `ck.Logit(formula, firth=True)`. Do not "
+        "trust a probability of 0% or 100%.",
     ),
     "exact fit": (
         "Exact fit",
