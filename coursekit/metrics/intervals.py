@@ -41,11 +41,8 @@ class Tested:
             if metric.is_mean:  # The score of one row alone is its loss.
                 losses = metric.summary(self.y, losses, lambda values: values, 1)
         if (metric.is_mean or metric.summary is root_mean) and losses.min() >= 0:
-            most = metric.bounds[1]
-            worst = most if np.isfinite(most) else losses.max()
-            limits = np.array(mean_limits(losses, self.groups, worst, level, inflation))
-            low, high = np.minimum(limits if metric.is_mean else np.sqrt(limits), most)
-            return float(low), float(high)
+            low, high = mean_limits(losses, self.groups, metric.bounds[1], level, inflation)
+            return (low, high) if metric.is_mean else (low**0.5, high**0.5)
         return self._by_jackknife(metric, losses, level, inflation)
 
     def _total(self, values: Array) -> Any:

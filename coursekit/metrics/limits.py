@@ -61,11 +61,12 @@ def _effective_rows(hits: Array, tries: Array, level: float) -> float:
 
 
 def mean_limits(
-    losses: Array, groups: Array | None, worst: float, level: float, inflation: float = 1
+    losses: Array, groups: Array | None, most: float, level: float, inflation: float = 1
 ) -> Interval:
     """Limits for the mean of losses that are never negative, from a gamma distribution.
 
-    The upper limit adds half a row with the loss `worst` (after Fay and Feuer, 1997).
+    The upper limit adds a row with the worst loss that was seen, as Fay and Feuer (1997) do for
+    rates. If a loss cannot be over `most`, it adds half a row with that loss instead.
     """
     n, mean, tail = len(losses), losses.mean(), (1 - level) / 2
     deviations = losses - mean if groups is None else np.bincount(groups, losses - mean)
@@ -74,9 +75,11 @@ def mean_limits(
         return UNDEFINED
     variance = inflation * count / (count - 1) * (deviations @ deviations) / n**2
     variance *= few_groups(count, level)
+    rows, worst = (UNSEEN, most) if np.isfinite(most) else (1, losses.max())
     unseen = max(worst - mean, 0) / n
     low = _gamma_quantile(mean, variance, tail)
-    return low, _gamma_quantile(mean + UNSEEN * unseen, variance + UNSEEN * unseen**2, 1 - tail)
+    high = _gamma_quantile(mean + rows * unseen, variance + rows * unseen**2, 1 - tail)
+    return low, min(high, most)
 
 
 def _gamma_quantile(mean: float, variance: float, share: float) -> float:

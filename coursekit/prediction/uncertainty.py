@@ -8,10 +8,14 @@ import pandas as pd
 from coursekit.columns import require_frame
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
-from coursekit.models import Model, shared_sample
+from coursekit.models import OLS, Model, Sample, shared_sample
+from coursekit.models.formula_model import FormulaModel
 from coursekit.models.sample import complete_rows, rows_used
 from coursekit.prediction import methods
-from coursekit.refit.engine import Refitter
+from coursekit.prediction.noise import stacked
+from coursekit.prediction.outside import find_outside
+from coursekit.prediction.plus import plus_share
+from coursekit.refit.engine import SHORTCUTS, Refitter
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.loop import predict
 from coursekit.refit.refits import Tally, Wanted
@@ -21,14 +25,28 @@ from coursekit.splitters import Bootstrap, LeaveOneOut
 from coursekit.splitters.batches import Batch
 from coursekit.splitters.splitter import MAX_SPLITS
 
-METHODS = ("normal", "bootstrap", "jackknife+", "cv+")
+FORMULAS = {"robust": methods.robust, "normal": methods.normal}
+METHODS = (*FORMULAS, "bootstrap", "jackknife+", "cv+")
 COLUMNS = ["prediction", "mean_sd", "mean_lower", "mean_upper", "new_sd", "lower", "upper"]
+DATES = ["datetime", "datetimetz", "timedelta"]
+RESAMPLES, FEW_RESAMPLES = 1999, 199
+MAX_PREDICTIONS = 100_000_000  # refits × new rows
 HELD_AT_ONCE = 2**23  # refits × new rows: more new rows than this allows are taken in turns
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PredictionUncertainty(Report):
-    """How far to trust the prediction at each new row, as a `.table` with a row for each."""
+    """How far to trust the prediction at each new row, as a `.table` with a row for each.
+
+    Attributes
+    ----------
+    method : str
+        The method that was used.
+    follows : tuple of str
+        What the size of the noise was found to change with. It is empty for an even spread.
+    outside : Series
+        Whether each new row lies outside the data.
+    """
 
     title: str
     table: pd.DataFrame
@@ -36,9 +54,21 @@ class PredictionUncertainty(Report):
     method: str
     level: float
     cautions: list[str]
+    spread: str
+    follows: tuple[str, ...]
+    outside: pd.Series
 
     def parts(self) -> list[Part]:
-        return [self.title, self.table.dropna(axis=1, how="all"), *self.cautions]
+        table = self.table.dropna(axis=1, how="all")
+        if "new_sd" not in table:
+            return [self.title, table, *self.cautions]
+        if self.spread == "constant":
+            noise = "The noise is taken to be the same at every x. If it is not, use spread='auto'."
+        elif self.follows:
+            noise = f"The size of the noise changes with {' and '.join(self.follows)}."
+        else:
+            noise = "The size of the noise shows no clear change with x."
+        return [self.title, table, noise, *self.cautions]
 
     def plot(self, ax: "Axes | None" = None, x: str | None = None) -> "Axes":
         """Draw the interval for the mean and that for a new observation, at each new row.
@@ -63,10 +93,11 @@ def prediction_uncertainty(
     model: Model,
     data: pd.DataFrame,
     new: pd.DataFrame,
-    method: str = "bootstrap",
+    method: str = "auto",
     level: float = 0.95,
     *,
-    n_resamples: int = 1999,
+    spread: str | None = None,
+    n_resamples: int | None = None,
     cv: CV = 10,
     rng: Seed = None,
     groups: str | None = None,
@@ -76,21 +107,27 @@ def prediction_uncertainty(
     """The SD and an interval for the fitted mean at each new row, and for a new observation there.
 
     `mean_sd` says how far the prediction would move with another sample. `new_sd` adds the noise of
-    one observation: new_sd² = mean_sd² + σ². A probability has the `mean_` columns only.
+    one observation at that x: new_sd² = mean_sd² + σ²(x). A probability has the `mean_` columns
+    only. The printout says which new rows lie outside the data.
 
+    By default σ(x) comes from a regression of the sizes of the residuals on the predictors and on
+    the prediction. The interval takes its shape from the residuals, once each is divided by its own
+    σ(x). "auto" is the robust method for OLS on independent rows. It is the bootstrap for any other
+    model, or if `n_resamples` or `spread="constant"` is given.
+
+        robust      mean_sd from the leave-one-out residuals (HC3), with no refit; for OLS
         normal      mean_sd = s √(xᵀ(XᵀX)⁻¹x), with t intervals; for OLS and Logit
         bootstrap   mean_sd is the SD over refits to resampled rows; σ and the shape of the noise
                     come from out-of-bag residuals; for any model
-        jackknife+  `lower` and `upper` are order statistics of ŷ₋ᵢ(x) ∓ |yᵢ − ŷ₋ᵢ(xᵢ)|. On average
-                    over x they cover at least 2 × level − 1 for any model, usually about `level`
+        jackknife+  `lower` and `upper` are order statistics of ŷ₋ᵢ(x) ∓ |yᵢ − ŷ₋ᵢ(xᵢ)|. With a
+                    constant spread they cover at least 2 × level − 1 on average over x, for any
+                    model, and usually about `level`
         cv+         the same from the k folds of `cv`, in far fewer fits; the guarantee is weaker
                     by at most √(2/n)
 
     In the last two, `mean_sd` is the jackknife SE over the refits. It suits smooth models and not
     trees, and for cv+ has only k − 1 degrees of freedom. Except for OLS, their `new_sd` is the root
-    mean square of the held-out residuals. All four methods take the noise to be the same at every
-    x, and none sees a model's bias. The bootstrap's intervals are a little short on a few dozen
-    rows or groups, or fewer.
+    mean square of the held-out residuals. No method's interval for the mean sees a model's bias.
 
     Parameters
     ----------
@@ -98,11 +135,16 @@ def prediction_uncertainty(
     $data
     new : DataFrame
         The rows to predict. They need only the predictors.
-    method : {"bootstrap", "normal", "jackknife+", "cv+"}
-        One of the four methods above.
+    method : {"auto", "robust", "normal", "bootstrap", "jackknife+", "cv+"}
+        One of the methods above.
     $level
-    n_resamples : int
-        How many resamples the bootstrap method draws.
+    spread : {"auto", "constant"}, optional
+        "auto" lets the noise change with x, and "constant" pools the residuals of all the rows.
+        The default is "auto". But the last four methods, asked for by name, are the textbook's
+        own, which pool unless you say `spread="auto"`.
+    n_resamples : int, optional
+        How many resamples the bootstrap draws. The default is 1,999, or 199 where "auto" meets a
+        model that has no shortcut, such as scikit-learn's.
     cv : int or splitter
         The folds of the cv+ method. They must hold out each row exactly once.
     $rng
@@ -118,7 +160,7 @@ def prediction_uncertainty(
 
     References
     ----------
-    Barber et al. (2021). The bootstrap is adapted from Davison and Hinkley (1997).
+    Barber et al. (2021); Lei et al. (2018); for the bootstrap, Davison and Hinkley (1997).
 
     Examples
     --------
@@ -126,61 +168,119 @@ def prediction_uncertainty(
     >>> result = ck.prediction_uncertainty(ck.OLS("mpg ~ horsepower"), auto, car, method="normal")
     >>> result.table.loc[0, ["mean_lower", "mean_upper", "lower", "upper"]].round(3).tolist()
     [23.973, 24.961, 14.809, 34.125]
+
+    The noise is smaller for a powerful car, and the default sees that.
+
+    >>> cars = pd.DataFrame({"horsepower": [70, 150]})
+    >>> result = ck.prediction_uncertainty(ck.OLS("mpg ~ poly(horsepower, 2)"), auto, cars)
+    >>> result.table["new_sd"].round(1).tolist()
+    [5.8, 2.4]
     """
-    require_choice("method", method, METHODS)
+    require_choice("method", method, ("auto", *METHODS))
     require_level(level)
-    require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
     require_frame(new, "new")
+    if n_resamples is not None:
+        require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
+    if spread is None:
+        spread = "auto" if method in ("auto", "robust") else "constant"
+    require_choice("spread", spread, ("auto", "constant"))
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
-    if method == "normal" and groups is not None:
+    predictors = list(model.variables(sample.names)[1])
+    rows, _ = complete_rows(new, predictors)
+    method, n_resamples = _choose(model, sample, method, spread, n_resamples, len(rows))
+    folds = _folds(method, cv, sample, level)
+    n_refits = n_resamples if method == "bootstrap" else sum(map(len, folds))
+    _require_within_limit(method, n_refits, len(rows))
+    refitter = Refitter(model, sample, engine, n_jobs)
+    if not predictors and len(rows):  # a custom model does not say which columns it needs
+        rows = rows.take(np.flatnonzero(~np.isnan(refitter.full.predict_rows(rows))))
+    clues = stacked(sample.data, rows.data, predictors or _shared_columns(model, sample, new))
+
+    table, tally = np.full((len(new), len(COLUMNS)), np.nan), Tally()
+    follows: tuple[str, ...] = ()
+    turn, n = max(HELD_AT_ONCE // max(n_refits, 1), 1), len(sample)
+    for start in range(0, len(rows), turn):
+        places, tally = np.arange(start, min(start + turn, len(rows))), Tally()
+        some, both = rows.take(places), np.concatenate([np.arange(n), n + places])
+        own = {name: clue[both] for name, clue in clues.items()} if spread == "auto" else None
+        asked = methods.Question(sample, some, predict(refitter.full, some), level, own)
+        wanted = Wanted(held_out=sample.classes is None, new=some)
+        if method == "bootstrap":
+            drawn = Bootstrap(n_refits, sample.seed).batches(n, None, sample.groups)
+            columns = methods.bootstrap(refitter.refit(drawn, wanted, n_refits), asked, tally)
+        elif folds:
+            columns = methods.plus(refitter.full, refitter.refit(folds, wanted), asked)
+        else:
+            columns = FORMULAS[method](refitter.full, asked)
+        for name, values in (columns | {"prediction": asked.prediction}).items():
+            table[some.positions, COLUMNS.index(name)] = values
+        follows = asked.follows
+
+    cautions = refitter.full.cautions + tally.cautions("resamples")
+    warn(*cautions)
+    outside = np.zeros(len(new), dtype=bool)
+    outside[rows.positions], remarks = find_outside(clues, n, rows.index)
+    fits = f", in {n_refits:,} fits" if n_refits else ""
+    return PredictionUncertainty(
+        f"{model} on {rows_used(sample)}: {100 * level:g}% intervals by the {method} method{fits}",
+        pd.DataFrame(table, new.index, COLUMNS),
+        rows.source[predictors] if predictors else rows.source,
+        method,
+        level,
+        cautions + remarks,
+        spread,
+        follows,
+        pd.Series(outside, new.index, name="outside"),
+    )
+
+
+def _choose(
+    model: Model, sample: Sample, method: str, spread: str, n_resamples: int | None, new_rows: int
+) -> tuple[str, int]:
+    """The method and the number of resamples. A method that does not apply is refused."""
+    if method in FORMULAS and sample.groups is not None:
         raise InputError(
-            "The normal formula takes the rows to be independent. With groups, bootstrap."
+            f"The {method} formula takes the rows to be independent. With groups, bootstrap."
         )
     if method.endswith("+") and sample.classes is not None:
         raise InputError(f"{method} is for a numeric response. Use 'bootstrap' or 'normal'.")
     if not model.gives_probabilities:
         raise InputError(f"{model} gives no probabilities. Wrap it in CalibratedClassifierCV.")
-    refitter = Refitter(model, sample, engine, n_jobs)
-    predictors = model.variables(sample.names)[1]
-    rows, _ = complete_rows(new, predictors)
-    if not predictors and len(rows):  # a custom model does not say which columns it needs
-        rows = rows.take(np.flatnonzero(~np.isnan(refitter.full.predict_rows(rows))))
-    if method.endswith("+"):
-        folds = folds_of(LeaveOneOut() if method == "jackknife+" else cv, sample)
-        _require_each_row_once(folds, len(sample))
-        methods.plus_quantile(sample, level)  # Too few rows are refused before any refit.
-
-    table, tally = np.full((len(new), len(COLUMNS)), np.nan), Tally()
-    held = {"normal": 1, "bootstrap": n_resamples}.get(method, len(sample))
-    turn = max(HELD_AT_ONCE // held, 1)
-    for start in range(0, len(rows), turn):
-        some, tally = rows.take(np.arange(start, min(start + turn, len(rows)))), Tally()
-        prediction = predict(refitter.full, some)
-        wanted = Wanted(held_out=sample.classes is None, new=some)
-        if method == "normal":
-            columns = methods.normal(refitter.full, some, level)
-        elif method == "bootstrap":
-            drawn = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
-            refits = refitter.refit(drawn, wanted, n_resamples)
-            columns = methods.bootstrap(sample, refits, prediction, level, tally)
-        else:
-            columns = methods.plus(refitter.full, refitter.refit(folds, wanted), prediction, level)
-        for name, values in (columns | {"prediction": prediction}).items():
-            table[some.positions, COLUMNS.index(name)] = values
-
-    cautions = refitter.full.cautions + tally.cautions("resamples")
-    warn(*cautions)
-    return PredictionUncertainty(
-        f"{model} on {rows_used(sample)}: {100 * level:g}% intervals by the {method} method",
-        pd.DataFrame(table, new.index, COLUMNS),
-        rows.source[list(predictors)] if predictors else rows.source,
-        method,
-        level,
-        cautions,
-    )
+    if method != "auto" or spread == "constant" or n_resamples:
+        return "bootstrap" if method == "auto" else method, n_resamples or RESAMPLES
+    if type(model) is OLS and sample.groups is None:
+        return "robust", 0
+    is_cheap = type(model) in SHORTCUTS and RESAMPLES * new_rows <= MAX_PREDICTIONS
+    return "bootstrap", RESAMPLES if is_cheap else FEW_RESAMPLES
 
 
-def _require_each_row_once(folds: list[Batch], n: int) -> None:
-    times = np.bincount(np.concatenate([batch.held_out[0] for batch in folds]), minlength=n)
-    if (times != 1).any():
+def _folds(method: str, cv: CV, sample: Sample, level: float) -> list[Batch]:
+    """The folds of the jackknife+ or CV+, and none for the other methods."""
+    if not method.endswith("+"):
+        return []
+    folds = folds_of(LeaveOneOut() if method == "jackknife+" else cv, sample)
+    held_out = np.concatenate([batch.held_out[0] for batch in folds])
+    if (np.bincount(held_out, minlength=len(sample)) != 1).any():
         raise InputError("cv+ needs each row held out exactly once. Use a number of folds.")
+    plus_share(sample, level)  # Too few rows are refused before any refit.
+    return folds
+
+
+def _require_within_limit(method: str, refits: int, new_rows: int) -> None:
+    if refits * new_rows > MAX_PREDICTIONS:
+        fewer = "fewer resamples" if method == "bootstrap" else "method='cv+' with a few folds"
+        raise InputError(
+            f"{refits:,} refits at {new_rows:,} new rows are {refits * new_rows:,} predictions, "
+            f"past the limit of {MAX_PREDICTIONS:,}. Use {fewer}, or fewer new rows at a time."
+        )
+
+
+def _shared_columns(model: Model, sample: Sample, new: pd.DataFrame) -> list[str]:
+    """What a custom model may use: the columns of both tables, other than the response."""
+    if isinstance(model, FormulaModel):
+        return []
+    response = model.variables(sample.names)[0]
+    old, fresh = (
+        table.select_dtypes(exclude=DATES).columns.tolist() for table in (sample.source, new)
+    )
+    return [n for n in sample.names if n not in response and old.count(n) == fresh.count(n) == 1]

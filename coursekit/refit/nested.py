@@ -150,6 +150,9 @@ class NestedCV:
         centre = scale.to(score) - (self.k - 2) / self.k * smaller
         shift = centre - scale.to(np.mean(pooled[: len(some)]))
         low, high = np.clip(scale.back(scale.to(ends) + shift), least, most)
+        if metric.by_chance is not None and metric.greater_is_better:
+            # A fit to noise leans away from the rows that it lacks, and so seems worse than chance.
+            high = max(high, metric.by_chance)
         return float(low), float(high)
 
     def inflation(self, metric: Metric, gaps: Array) -> float:

@@ -1,0 +1,77 @@
+"""Intervals for the scores of a test set."""
+
+import pickle
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import coursekit as ck
+from coursekit.metrics.confusion import RATES, Confusion
+
+BIRTHS = ck.datasets.load("birthwt")
+FIT = ck.Logit("low ~ lwt + smoke + ht").fit(BIRTHS)
+
+
+@pytest.mark.parametrize("caught", [0, 7, 47, 48])
+def test_a_rate_has_the_exact_binomial_interval(caught):
+    exact = stats.binomtest(caught, 48).proportion_ci(0.9)
+    assert_allclose(Confusion(caught, 3, 48 - caught, 90).interval("recall", 0.9), exact)
+
+
+def test_a_rate_is_covered_whatever_its_true_value():
+    limits = np.array([Confusion(k, 0, 20 - k, 0).interval("recall") for k in range(21)])
+    for p in np.linspace(0.5, 0.9999, 200):
+        holds = (limits[:, 0] <= p) & (p <= limits[:, 1])
+        assert stats.binom.pmf(np.arange(21), 20, p) @ holds >= 0.95
+
+
+def test_delongs_interval_is_that_of_proc(rscript):
+    script = (
+        "d <- MASS::birthwt; options(digits=15);"
+        "cat(pROC::ci.auc(d$low, -d$lwt, direction='<', quiet=TRUE, conf.level=0.9)[c(1, 3)])"
+    )
+    theirs = np.array(subprocess.check_output([rscript, "-e", script]).split(), float)
+    curve = ck.roc_curve(BIRTHS["low"], -BIRTHS["lwt"])
+    assert_allclose(curve.interval(0.9, method="delong"), theirs, rtol=1e-10)
+
+
+def test_a_perfect_auc_has_an_interval_with_width():
+    curve = ck.roc_curve(np.repeat([0, 1], [180, 20]), np.arange(200))
+    low, high = curve.interval()
+    assert 0.9 < low < 0.95 and high == 1 and f"{low:.4f}" in repr(curve)
+
+
+def test_the_three_ways_to_ask_agree():
+    scores = FIT.score(BIRTHS, ["auc", *RATES])
+    assert_allclose(scores.interval(), ck.roc_curve(BIRTHS["low"], FIT.predict(BIRTHS)).interval())
+    for rate in RATES:
+        assert_allclose(scores.interval(rate), FIT.confusion(BIRTHS).interval(rate))
+    assert scores.table["score"].between(scores.table["lower"], scores.table["upper"]).all()
+
+
+def test_scores_are_still_a_series():
+    scores = FIT.score(BIRTHS)
+    assert isinstance(scores, pd.Series) and "lower" in repr(scores)
+    assert type(scores.round(2)) is type(1 - scores) is type(scores[["auc"]]) is pd.Series
+    assert pd.DataFrame({"a": scores, "b": scores}).shape == (4, 2)
+    assert pickle.loads(pickle.dumps(scores)).interval("auc") == scores.interval("auc")
+    scores["rows"] = 189
+    assert "189" in repr(scores)
+
+
+@pytest.mark.parametrize("metric", ["recall", "auc", "brier", ck.cost(1, 4)], ids=str)
+def test_copies_within_a_group_add_no_information(metric):
+    copies = BIRTHS.loc[BIRTHS.index.repeat(4)].reset_index(names="mother")
+    once = np.ptp(FIT.score(BIRTHS, metric).interval())
+    grouped = np.ptp(FIT.score(copies, metric, groups="mother").interval())
+    assert grouped == pytest.approx(once, rel=0.1)
+
+
+def test_an_undefined_score_has_no_interval():
+    table = FIT.score(BIRTHS[BIRTHS["low"] == 0], ["auc", "recall", "balanced_accuracy"]).table
+    assert table.isna().all(axis=None)
+    assert "mse" in repr(ck.OLS("bwt ~ lwt").fit(BIRTHS).score(BIRTHS.head(1)))

@@ -1,0 +1,63 @@
+"""A cross-validated score, against that of the fit to all rows on 10,000 new ones."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+import coursekit as ck
+from tests.scoreboard.case import Case
+
+OLS, LOGIT = ck.OLS("y ~ ."), ck.Logit("y ~ .")
+
+
+def case(name, model, metric, n, population, **options):
+    """`population(rng, n)` draws a table. A column `g` holds groups."""
+    future = cache(lambda: population(np.random.default_rng(0), 10_000))
+
+    def validated(data, seed):
+        groups = "g" if "g" in data else None
+        return ck.cross_validate(model, data, 5, metric, rng=seed, groups=groups)
+
+    def two_standard_errors(data, seed):
+        score, se = validated(data, seed).table.iloc[0]
+        return score - 2 * se, score + 2 * se
+
+    peers = {"± 2 SE": two_standard_errors}
+    if metric in ("mse", "brier") and "group" not in name:
+        peers["mlr3inferr's formula"] = lambda *given: validated(*given).interval(method="bates")
+    return Case(
+        name,
+        lambda rng: population(rng, n),
+        lambda data: (
+            model.fit(data.drop(columns="g", errors="ignore")).score(future(), metric).item()
+        ),
+        lambda data, seed: validated(data, seed).interval(),
+        peers,
+        **{"samples": 300, "peer_samples": 100} | options,
+    )
+
+
+def table(rng, n, p):
+    return pd.DataFrame(rng.normal(size=(n, p))).add_prefix("x")
+
+
+def linear(p, noise=lambda rng, n: rng.normal(size=n)):
+    return lambda rng, n: table(rng, n, p).assign(y=lambda d: d.x0 + d.x1 + d.x2 + noise(rng, n))
+
+
+def logistic(p, slope, intercept=0):
+    return lambda rng, n: table(rng, n, p).assign(
+        y=lambda d: 1 * (rng.random(n) < expit(intercept + slope * d.x0))
+    )
+
+
+CASES = [
+    case("MSE of OLS, n = 50, ten predictors", OLS, "mse", 50, linear(10), quick=60),
+    case("MSE, t(5) noise, n = 100", OLS, "mse", 100, linear(5, lambda r, n: r.standard_t(5, n))),
+    case("Brier score, n = 100, five predictors", LOGIT, "brier", 100, logistic(5, 1)),
+    case("AUC, n = 100, five predictors", LOGIT, "auc", 100, logistic(5, 1)),
+    case("AUC of pure noise, n = 100", LOGIT, "auc", 100, logistic(5, 0)),
+    case("Brier score, 10% events, n = 300", LOGIT, "brier", 300, logistic(3, 1.5, -3)),
+]
