@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from functools import cache, lru_cache
 from importlib.metadata import version
 from itertools import pairwise
@@ -66,11 +67,7 @@ class Course:
         masters = masters or read_all(root / "solutions")
         self.masters = {master.name: master for master in masters}
         self.rules = settings.load_rules(root, list(self.masters))
-        # Whatever could change a verdict changes this, so a saved result is never taken for fresh.
-        self.checks = {
-            one.name: fingerprint(one.preamble, one.shared, one.given, one.problems, RELEASE)
-            for one in masters
-        }
+        self.checks = {master.name: _checks_of(master) for master in masters}
         self._phrases = cache(self._phrases_of)
         self._leaks: dict[str, bool] = {}
 
@@ -181,6 +178,12 @@ class Course:
             if isinstance(text, str)
         ]
         return _phrases("\n".join(texts))
+
+
+def _checks_of(master: Master) -> str:
+    """Whatever could change a verdict changes this, so a saved result is never taken for fresh."""
+    problems = json.dumps([asdict(problem) for problem in master.problems], default=sorted)
+    return fingerprint(master.preamble, master.shared, master.given, problems, RELEASE)
 
 
 def _phrases(text: str) -> set[tuple[str, str]]:

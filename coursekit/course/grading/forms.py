@@ -26,6 +26,14 @@ def decisions_from(form: Mapping[str, str], term: Term) -> list[Decision]:
     if kind == "zeros":
         absent = [grade for grade in term.grades(exercise) if grade.status == "no file"]
         return [about_student("zero", grade, comment) for grade in absent]
+    if kind == "download" or "whole" in form:
+        first = term.files[int(form["file"])]
+        files = [
+            one for one in term.files.values() if (one.run, one.source) == (first.run, first.source)
+        ]
+        nobodys: dict[str, object] | None = {"students": []} if kind == "download" else None
+        changing = [one for one in files if nobodys or not term.claims[one.id].owners]
+        return [about_file("owner", one, nobodys) for one in changing]
     if kind == "left" and not is_made:
         return [Decision("left", "", form["student"])]
     if kind in ("owner", "edition", "exercise"):

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -38,6 +39,7 @@ class Gradebook:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / NAME
+        self._turn = threading.Lock()  # notebooks are read by the threads that run them
         folder.mkdir(parents=True, exist_ok=True)
         try:
             self._sql = sqlite3.connect(
@@ -76,9 +78,12 @@ class Gradebook:
         if self._sql.in_transaction:
             yield
             return
-        self._sql.execute(f"BEGIN {mode}")
-        with self._sql:
-            yield
+        try:
+            self._sql.execute(f"BEGIN {mode}")
+            with self._sql:
+                yield
+        except sqlite3.OperationalError as error:  # such as a full disk
+            raise OSError(f"{self.path}: {error}. What it held before is safe.") from None
 
     def extent(self) -> tuple[int, ...]:
         """How much there is of everything but decisions. It changes when anything is added."""
@@ -164,12 +169,14 @@ class Gradebook:
 
     def _add(self, table: str, *values: object) -> int:
         places = ", ".join("?" * len(values))
-        added = self._sql.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", values)
+        with self._turn, self.transaction():
+            added = self._sql.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", values)
         return added.lastrowid or 0
 
     def _last(self, table: str) -> int:
         return self._one(f"SELECT max(id) FROM {table}") or 0
 
     def _one(self, query: str, *values: object) -> Any:
-        rows = self._sql.execute(query, values).fetchall()
+        with self._turn:
+            rows = self._sql.execute(query, values).fetchall()
         return rows[0][0] if rows else None

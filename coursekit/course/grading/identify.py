@@ -168,6 +168,8 @@ class Identification:
             likeness: decision
             for decision in sorted(said, key=lambda decision: decision.id)
             for likeness in _likenesses(by_number[decision.subject])
+            # A file that is set aside must not take its sender's next one with it.
+            if decision.value != {"students": []} or isinstance(likeness, int)
         }
         for _, same_run in groupby(files, lambda file: file.run):
             unnamed = [file for file in same_run if not self._by_decision_or_path(file)]

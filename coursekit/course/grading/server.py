@@ -7,8 +7,11 @@ import asyncio
 import json
 import secrets
 import signal
+import sqlite3
 import sys
+import threading
 import webbrowser
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import cache
@@ -48,7 +51,8 @@ def mark(out: Path | None = None, browser: bool = True, port: int | None = None)
     course = Course(find_root())
     with closing(open_gradebook(out or default_folder(course), course, must_exist=True)) as book:
         desk, writer = Desk(book, course), ThreadPoolExecutor(1)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in signal.SIGINT, signal.SIGTERM:
+            signal.signal(stop, signal.default_int_handler)
         with writer, suppress(KeyboardInterrupt):
             asyncio.run(_serve(desk, writer, browser, port))
         desk.publish()
@@ -77,12 +81,12 @@ async def _serve(desk: Desk, writer: ThreadPoolExecutor, browser: bool, port: in
     print(f"The gradebook is at {address}\nEach change is saved at once. Stop with Ctrl-C.")
     sys.stdout.flush()
     if browser:
-        writer.submit(webbrowser.open, address)
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     await _keep_up(desk, writer)
 
 
 def _warm_up(desk: Desk) -> None:
-    with suppress(InputError):  # a master that is half edited; the pages say so
+    with suppress(InputError, OSError):  # a master that is half edited; the pages say so
         desk.term().standings()
 
 
@@ -91,7 +95,7 @@ async def _keep_up(desk: Desk, writer: ThreadPoolExecutor) -> None:
     before, quiet = None, 0
     while True:
         await asyncio.sleep(TICK)
-        with suppress(InputError, OSError):
+        with suppress(InputError, OSError, sqlite3.OperationalError):
             now = desk.state()
             before, quiet = now, quiet + 1 if now == before else 0
             if quiet == 1:
@@ -212,6 +216,10 @@ class Exercise(Page):
             for file in term.files.values()
             if file.assignment == exercise and not term.claims[file.id].owners
         ]
+        sources = defaultdict(list)
+        for file in term.files.values():
+            if file.assignment == exercise and term.claims[file.id].owners:
+                sources[file.run, file.source].append(file)
         kinds = {file.sender.kind for grade in summary.grades for file in grade.files}
         self.show(
             "exercise",
@@ -220,6 +228,7 @@ class Exercise(Page):
             summary=summary,
             analysis=analysis(summary),
             aside=aside,
+            sources=sources,
             kinds=kinds,
         )
 

@@ -162,6 +162,8 @@ class Term:
         self.left = [one for student, one in people if self._has_left(student)]
         self.people = [one for key, one in people if key in present and not self._has_left(key)]
         self.exercises = [name for name in self.course.masters if name in self._handed]
+        received = {file.assignment for file in files if not self.claims[file.id].owners}
+        self.set_aside = sorted(received & self.course.masters.keys() - self._handed.keys())
         self.without_master = sorted(self._handed.keys() - self.course.masters.keys())
         self._summaries: dict[str, Summary] = {}
 

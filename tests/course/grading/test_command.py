@@ -1,7 +1,10 @@
 """`coursekit grade`: what it runs, what it refuses, and what it prints."""
 
 import html
+import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -173,3 +176,15 @@ def test_nothing_in_a_gradebook_can_be_changed_and_a_later_format_is_refused(off
         sql.execute("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="later release"):
         run()
+
+
+def test_a_saved_result_is_still_fresh_in_another_process():
+    script = (
+        "import pathlib; from coursekit.course.grading.course import Course\n"
+        "print(Course(pathlib.Path()).checks)"
+    )
+    other = os.environ | {"PYTHONHASHSEED": "1"}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=ROOT, env=other, text=True
+    )
+    assert printed.strip() == str(Course(ROOT).checks)

@@ -342,3 +342,12 @@ def test_the_exercises_of_the_first_release_hold_no_text_that_passes_for_an_answ
             reading = course.read(handed_out.read(name), name)
             assert (f"{reading.exercise}.md", reading.elsewhere) == (name, "")
             assert not any(reading.answers.values())
+
+
+def test_a_download_given_by_mistake_is_set_aside_and_later_files_still_count():
+    run(download("a.zip", {"doejo_1_91_a.md": "s1"}), roster=ROSTER)
+    wrong = {"doejo_1_92_a.ipynb": notebook("s1", centre=WRONG_CENTRE), "roeal_2_93_a.md": "s2"}
+    assert run(download("b.zip", wrong))["s1"] == "5"
+    decide("s1", "download")
+    assert run("b.zip") == {"s1": "7", "s2": "no file", "s3": "no file"}
+    assert run(download("c.zip", {"roeal_2_94_a.md": "s2"}))["s2"] == "7"
