@@ -165,7 +165,7 @@ class Course:
         lines += (line for cell in submission.cells for line in _prose_in(cell).splitlines())
         return "\n".join(filter(is_theirs, lines))[:MOST_CHARACTERS]
 
-    def _phrases_of(self, exercise: str) -> set[tuple[str, str]]:
+    def _phrases_of(self, exercise: str) -> frozenset[tuple[str, str]]:
         """The pairs of words that an exercise comes with. They outlast a corrected word."""
         master = self.masters[exercise]
         handed_out = (self.root / "exercises").glob(f"{exercise}.md")
@@ -186,8 +186,9 @@ def _checks_of(master: Master) -> str:
     return fingerprint(master.preamble, master.shared, master.given, problems, RELEASE)
 
 
-def _phrases(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(re.findall(r"\b[^\W\d_]+\b", text.casefold())))
+@lru_cache(maxsize=4096)
+def _phrases(text: str) -> frozenset[tuple[str, str]]:
+    return frozenset(pairwise(re.findall(r"\b[^\W\d_]+\b", text.casefold())))
 
 
 @lru_cache(maxsize=4096)
