@@ -154,9 +154,8 @@ def main():
             print("| job | seconds | coursekit's CPU seconds |\n|---|---|---|")
             for name, clock, cpu in [("`grade`, with nothing new", *time_a_run()), *time_pages()]:
                 print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
-            print(
-                f"\nThe gradebook takes {Path('grades/gradebook.sqlite').stat().st_size / 1e6:.0f} MB."
-            )
+            size = Path("grades/gradebook.sqlite").stat().st_size
+            print(f"\nThe gradebook takes {size / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":

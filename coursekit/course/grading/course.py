@@ -102,6 +102,7 @@ class Course:
             answers=written,
             code=code,
             asked=asked,
+            version=submission.version,
             elsewhere=self._elsewhere(submission, exercise, written.values()) if written else "",
         )
 

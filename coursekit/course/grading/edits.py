@@ -143,7 +143,11 @@ class WrittenSheet(Sheet):
                 "comment": mark.comment,
                 "question": mark.question,
             }
-            about = {"file": file.id, "revision": mark.revision, "points": mark.points}
+            about: dict[str, Any] = {
+                "file": file.id,
+                "revision": mark.revision,
+                "points": mark.points,
+            }
             about |= {"row": _label(grade, mark.question), "student": grade.person.id}
             cells = {"student": grade.person.id, "out of": shown(mark.points)}
             cells |= {"earlier mark": earlier_mark(mark), "answer": one_line(mark.answer or "")}
@@ -181,7 +185,7 @@ class GradesSheet(Sheet):
                 cells = {"student": grade.person.id, "exercise": exercise, "status": grade.status}
                 cells |= {"score": shown(grade.score), "note": grade.note}
                 marks = {one.question: (shown(one.earned), one.revision) for one in grade.marks}
-                about = cells | {
+                about: dict[str, Any] = cells | {
                     "row": _label(grade, exercise),
                     "file": grade.file and grade.file.id,
                 }

@@ -38,12 +38,12 @@ def decisions_from(form: Mapping[str, str], term: Term) -> list[Decision]:
         return [Decision("left", "", form["student"])]
     if kind in ("owner", "edition", "exercise"):
         file = term.files[int(form["file"])]
-        value = (
+        said: dict[str, object] = (
             {"students": _students(form, term)}
             if kind == "owner" and is_made
             else {"seed": file.reading.seed}
         )
-        return [about_file(kind, file, value if is_made else None)]
+        return [about_file(kind, file, said if is_made else None)]
     grade = grade_of(term, exercise, form["student"])
     if kind == "mark":
         mark = next(one for one in grade.marks if one.question == form["question"])

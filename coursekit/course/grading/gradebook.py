@@ -132,7 +132,8 @@ class Gradebook:
             readings, files = self.readings(), []
             for *numbers, digest, details in self._sql.execute("SELECT * FROM files ORDER BY id"):
                 path, source, sender, *rest = json.loads(details)
-                fields = [*numbers, digest, path, source, Sender(*sender), *rest, readings[digest]]
+                fields: list[Any] = [*numbers, digest, path, source, Sender(*sender), *rest]
+                fields.append(readings[digest])
                 files.append(File(*fields))
         return files
 

@@ -195,7 +195,8 @@ class Identification:
 
     def _by_typed_id(self, files: list[File]) -> None:
         """Where the path names nobody, the typed ID decides, if it is not in use already."""
-        rivals, siblings = defaultdict(set), {}
+        rivals = defaultdict(set)
+        siblings: dict[int, Person] = {}  # by hand-in
         for file in files:
             rivals[canonical(file.reading.typed), file.assignment].add(_sender(file))
         for file in sorted(files, key=lambda file: not file.reading.typed):

@@ -129,7 +129,8 @@ class OldResults:
             name: row.get(simplified(f"{exercise}:{name}"), row.get(simplified(name), ""))
             for name in master.names
         }
-        verdicts, edited, added_up = {}, {}, None
+        verdicts, added_up = {}, None
+        edited: dict[str, float] = {}
         for problem in master.problems:
             points = problem.settings["points"]
             if test := tests["tests"].get(_unnumbered(problem.title)):

@@ -31,6 +31,7 @@ class Reading:
     answers: dict[str, str] = field(default_factory=dict)  # to the written questions
     code: dict[str, str] = field(default_factory=dict)  # the cells that give each answer
     asked: list[str] | None = None  # the automatic questions that it came with, if it says
+    version: int = 2  # the format of the exercise
     elsewhere: str = ""  # prose that is neither the exercise's nor under a written question
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -34,7 +34,7 @@ def _text(value: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text[1:]) else text
 
 
-def as_csv(rows: Iterable[Sequence[object]]) -> bytes:
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
     """A CSV in which no text is a formula. Excel needs the byte-order mark to see UTF-8."""
     buffer = io.StringIO()
     csv.writer(buffer).writerows([value and _inert(value) for value in row] for row in rows)

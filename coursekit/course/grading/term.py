@@ -233,6 +233,25 @@ class Term:
         return Standing(person, grades, 100 * earned / weights if weights else None, int(unsettled))
 
 
+def _make_up_for(unasked: set[str], grade: Grade, version: int) -> None:
+    """Release 0.1 handed out fewer questions. Each that it lacks earns the average of the rest."""
+    automatic = [mark for mark in grade.marks if mark.answer is None]
+    missing = [mark for mark in automatic if mark.question in unasked]
+    rest = [mark for mark in automatic if mark.question not in unasked]
+    asked_points = sum(mark.points for mark in rest)
+    is_fair = version == 1 and 4 * sum(mark.points for mark in missing) <= asked_points
+    for mark in missing:
+        if is_fair and mark.status == "blank" and mark.typed is None:
+            share = sum(one.earned or 0 for one in rest) / asked_points
+            mark.earned = mark.automatic = share * mark.points
+            mark.message = (
+                "This copy of the exercise lacks it, so it earns the average of the rest."
+            )
+        grade.alerts.append(
+            f"Their copy lacks “{mark.title}”, and gets {shown(mark.earned)} for it."
+        )
+
+
 class Tally:
     """Works out the grades of one exercise."""
 
@@ -283,16 +302,19 @@ class Tally:
     def _asked(self, graded: list[Grade]) -> dict[str, float]:
         """The points of the automatic questions, but for those added after most got the exercise.
 
-        A notebook's own word is not enough to excuse it, since a student can edit that.
+        One notebook's word is not enough for that, since a student can edit it.
         """
         lists = [(one, one.file.reading.asked) for one in graded if one.file]
-        points = {}
+        points, unasked = {}, defaultdict(set)
         for problem in self.master.problems:
             lacking = [one for one, asked in lists if asked and problem.name not in asked]
             if 2 * len(lacking) <= len(graded):
                 points[problem.name] = problem.settings["points"]
                 for grade in lacking:
-                    grade.alerts.append(f"Their copy of the exercise lacks “{problem.title}”.")
+                    unasked[grade.person.id].add(problem.name)
+        for grade in graded:
+            if grade.file and (names := unasked.get(grade.person.id)):
+                _make_up_for(names, grade, grade.file.reading.version)
         return points
 
     def _choose_file(self, grade: Grade) -> None:

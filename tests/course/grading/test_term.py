@@ -36,6 +36,7 @@ from tests.course.grading.office import (
 
 pytestmark = pytest.mark.usefixtures("office")
 MASTER, SHEET = "solutions/01-toy.md", "written/01-toy.csv"
+OLD_FILE = "studentsix_4026_906_01-toy.md"
 ROSTER = "student id,name,email\ns1,Jo Doe,jo@example.org\ns2,Al Roe,al@example.org\ns3,Bo Poe,\n"
 
 
@@ -351,3 +352,15 @@ def test_a_download_given_by_mistake_is_set_aside_and_later_files_still_count():
     decide("s1", "download")
     assert run("b.zip") == {"s1": "7", "s2": "no file", "s3": "no file"}
     assert run(download("c.zip", {"roeal_2_94_a.md": "s2"}))["s2"] == "7"
+
+
+def test_a_notebook_of_the_first_release_earns_full_marks_among_newer_ones():
+    edit(MASTER, "spread", "scatter")
+    newer = master.read(Path(MASTER))
+    write(
+        "class/old.md", (Path(__file__).with_name("release-0.1") / "late" / OLD_FILE).read_bytes()
+    )
+    for student in "s2", "s3":
+        write(f"class/{student}.ipynb", text(solved(student, newer)))
+    assert run("class") == {"00736": "7", "s2": "7", "s3": "7"}
+    assert "gets 1 for it" in alerts("00736")
