@@ -1,6 +1,6 @@
-"""A column as the library uses it: numbers, labels, or the two classes of an outcome."""
+"""A column as the library uses it: numbers, labels, or the classes of an outcome."""
 
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,33 @@ from coursekit.errors import InputError, listing, require_choice
 
 Column = Any  # a float array or a pandas Categorical
 
+MAX_CLASSES = 1_000
 
-class Classes(NamedTuple):
+
+class Classes(tuple):
     """The labels that 0 and 1 stand for."""
 
-    other: Any
-    event: Any
+    def __new__(cls, *labels: Any) -> Self:
+        return super().__new__(cls, labels)
+
+    def __getnewargs__(self) -> tuple:
+        return tuple(self)
+
+    @property
+    def other(self) -> Any:
+        return self[0]
+
+    @property
+    def event(self) -> Any:
+        return self[1]
+
+    def of(self, codes: np.ndarray) -> np.ndarray:
+        """The labels that these numbers stand for."""
+        return pd.Index(list(self)).to_numpy()[codes.astype(int)]
+
+
+class Several(Classes):
+    """Three or more labels, in sorted order, that 0, 1, 2, ... stand for. None is the event."""
 
 
 def require_frame(data: object, name: str = "data") -> None:
@@ -89,7 +110,7 @@ def as_labels(values: pd.Series) -> pd.Categorical:
     tidy = [label.strip() if isinstance(label, str) else label for label in found.tolist()]
     levels = [label for label in dict.fromkeys(tidy) if label != ""]
     if not by_category:
-        levels.sort(key=lambda label: (isinstance(label, str), label))
+        levels.sort(key=_in_order)
     position = {label: code for code, label in enumerate(levels)}
     recode = np.array([*(position.get(label, -1) for label in tidy), -1])
     return pd.Categorical.from_codes(recode[codes], levels, validate=False)
@@ -137,15 +158,14 @@ def as_outcome(column: Column, event: object, name: str) -> tuple[np.ndarray, Cl
     """Code the event as 1 and the other class as 0. Only 0/1 and booleans need no `event`."""
     if event is None and is_binary(column):
         return column, Classes(0, 1)
-    codes, found = pd.factorize(column)
-    labels = [int(v) if isinstance(v, float) and v.is_integer() else v for v in found.tolist()]
+    codes, labels = _distinct(column)
     meanings = [_plain(label) for label in labels]
     classes = dict(zip(reversed(meanings), reversed(labels), strict=True))
     shown = listing(sorted(classes.values(), key=str))
     if len(classes) > 2:
         raise InputError(
             f"{name} must have two classes, but has {len(classes):,}: {shown}. "
-            "Merge them into two, or use a regression model."
+            "Merge them into two; or, with no event=, use ck.Estimator with a classifier."
         )
     if event is None and not set(classes) <= {0, 1}:
         raise InputError(f"{name} has the labels {shown}. Say which to predict with event=.")
@@ -155,3 +175,46 @@ def as_outcome(column: Column, event: object, name: str) -> tuple[np.ndarray, Cl
     other = next((label for meaning, label in classes.items() if meaning != wanted), None)
     y = np.array([meaning == wanted for meaning in meanings], dtype=float)[codes]
     return y, Classes(other, classes.get(wanted, event))
+
+
+def as_classes(column: Column, event: object, name: str) -> tuple[np.ndarray, Classes]:
+    """Code two classes as `as_outcome` does, and three or more as 0, 1, 2, ..."""
+    labels = _distinct(column)[1]
+    spellings = {_plain(label): label for label in reversed(labels)}
+    if len(spellings) <= 2 or event is not None:
+        return as_outcome(column, event, name)
+    if len(spellings) > MAX_CLASSES or any(isinstance(label, float) for label in labels):
+        raise InputError(
+            f"{name} has {len(spellings):,} different values, such as {listing(labels[:3])}. "
+            f"Classes are labels or whole numbers, {MAX_CLASSES:,} at most. Use a regression model."
+        )
+    classes = Several(*sorted(spellings.values(), key=_in_order))
+    return coded_as(classes, column, name), classes
+
+
+def coded_as(classes: Classes, column: Column, name: str) -> np.ndarray:
+    """The number of each row's class, among classes that are known already."""
+    codes = positions_among(column, classes)
+    if codes.min() < 0:
+        raise InputError(
+            f"{name} has the class {listing(_distinct(column[codes < 0])[1])}, but the predictions "
+            f"are for {listing(classes)}. Correct or drop those rows."
+        )
+    return codes.astype(float)
+
+
+def positions_among(values: Any, labels: tuple) -> np.ndarray:
+    """Which of the labels each value is, however it is spelt, or −1 if it is none of them."""
+    codes, found = _distinct(values)
+    position = {_plain(label): k for k, label in enumerate(labels)}
+    return np.array([*(position.get(_plain(label), -1) for label in found), -1])[codes]
+
+
+def _distinct(values: Any) -> tuple[np.ndarray, list]:
+    """Each row's code, and the labels that the codes point to, with 2.0 written as 2."""
+    codes, found = pd.factorize(values)
+    return codes, [int(v) if isinstance(v, float) and v.is_integer() else v for v in found.tolist()]
+
+
+def _in_order(label: Any) -> tuple:
+    return isinstance(label, str), label

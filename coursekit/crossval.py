@@ -2,13 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.docstrings import documented
-from coursekit.errors import InputError, require_choice, require_count, require_level, warn
-from coursekit.metrics import Metric
+from coursekit.errors import (
+    InputError,
+    listing,
+    require_choice,
+    require_count,
+    require_level,
+    warn,
+)
+from coursekit.metrics import Metric, confusion_matrix
+from coursekit.metrics.class_confusion import count_classes
 from coursekit.metrics.intervals import has_formula
 from coursekit.metrics.limits import UNDEFINED, Interval, with_limits
 from coursekit.models import Model, shared_sample
@@ -54,13 +63,32 @@ class CrossValidation(Report):
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """A line per held-out row, under its own label. `row` is its position in the data."""
+        """A line per held-out row, under its own label. `row` is its position in the data.
+
+        Three or more classes are shown by their labels, with a column such as `P(setosa)` for each.
+        """
         held = self.held_out
         columns = {"split": held.split, "row": held.sample.positions[held.rows]}
         columns |= {"observed": held.observed, "predicted": held.predicted}
-        if held.sample.classes is not None:
+        if classes := held.sample.several:
+            columns["observed"] = classes.of(held.observed)
+            columns["predicted"] = classes.of(held.predicted.argmax(axis=1))
+            columns |= {f"P({c})": p for c, p in zip(classes, held.predicted.T, strict=True)}
+        elif held.sample.classes is not None:
             columns["cutoff"] = held.cutoffs.repeat(held.sizes)
         return pd.DataFrame(columns, held.sample.index[held.rows])
+
+    @property
+    def confusion(self) -> Any:
+        """The confusion matrix of a classifier's held-out predictions."""
+        held, classes = self.held_out, self.held_out.sample.classes
+        if classes is None:
+            raise InputError(f"{self.model} predicts numbers, so it has no confusion matrix.")
+        if np.bincount(held.rows).max() > 1:
+            raise InputError("These splits test a row more than once. Use one repeat of k-fold.")
+        if held.sample.several:
+            return count_classes(held.observed, held.predicted, classes)
+        return confusion_matrix(held.observed, held.predicted > held.cutoffs.repeat(held.sizes))
 
     @property
     def engine(self) -> str:
@@ -128,7 +156,7 @@ class CrossValidation(Report):
         own = {each.name: each for each in self.metrics}
         metric = self.metrics[0] if metric is None else metric
         metric = own.get(metric, metric) if isinstance(metric, str) else metric
-        chosen = choose_metric(metric, [self.model], self.held_out.sample)
+        chosen = choose_metric(metric, [self.model], self.held_out.sample, [self.held_out.gives])
         return self._interval(chosen, level, method, repeats)
 
     def parts(self) -> list[Part]:
@@ -206,11 +234,12 @@ def cross_validate(
     24.23151 hat matrix
     """
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
-    chosen = choose_metrics(metrics, [model], sample)
+    chosen = choose_metrics(metrics, [model], sample)  # a slip is refused before any fit
     refitter = Refitter(model, sample, engine, n_jobs)
     held_out = gather(sample, refitter.refit(folds_of(cv, sample)))
+    chosen = choose_metrics(None if metrics is None else chosen, [model], sample, [held_out.gives])
     scores = {metric.name: held_out.score(metric) for metric in chosen}
-    cautions = held_out.tally.cautions("folds")
+    cautions = held_out.tally.cautions("folds") + classes_unseen(held_out)
     if metrics is None:
         chosen = [metric for metric in chosen if not np.isnan(scores[metric.name])]
     else:
@@ -219,6 +248,22 @@ def cross_validate(
     series = pd.Series([scores[m.name] for m in chosen], [m.name for m in chosen], name="score")
     interval = ErrorInterval(held_out, model, engine, n_jobs, ignores_order(cv))
     return CrossValidation(model, chosen, series, held_out, cautions, interval)
+
+
+def classes_unseen(held_out: HeldOut) -> list[str]:
+    """Say which classes were tested by a fit that had never seen them."""
+    sample, folds = held_out.sample, len(held_out.sizes)
+    if not (classes := sample.several):
+        return []
+    cells, tested = np.unique(held_out.observed * folds + held_out.split, return_counts=True)
+    kinds = (cells // folds).astype(int)
+    unseen = np.unique(kinds[tested >= np.bincount(sample.y.astype(int))[kinds]])
+    if not len(unseen):
+        return []
+    return [
+        f"Every row of the class {listing(classes.of(unseen).tolist())} is in one fold, whose fit "
+        "gives it a probability of 0. That alone can decide the log loss. Merge rare classes."
+    ]
 
 
 def where_undefined(metric: Metric, score: float, held_out: HeldOut) -> list[str]:

@@ -24,7 +24,8 @@ cv : int, splitter or list of (train, test) positions
     A number of folds, or a splitter, ours or scikit-learn's. A number of folds shuffles the
     rows, and for a classifier gives every fold the same mix of classes.
 metric : str or Metric, optional
-    The score to use. The default is the MSE of a regression or the accuracy of a classifier.
+    The score to use. The default is the MSE of a regression and the Brier score of a
+    classifier, or its accuracy if it gives no probabilities.
 metrics : str, Metric or a list of them, optional
     The scores to report. The default is mse, rmse, mae and r2 for a regression, and accuracy,
     auc, brier and log_loss for a classifier.

@@ -11,9 +11,16 @@ With e = y − ŷ, p a predicted probability, and TP, FP, FN, TN the confusion m
     auc                P(event outscores other)   f1            2TP / (2TP + FP + FN)
     balanced_accuracy  (recall + specificity) / 2
 
+Of three or more classes, the most probable is the one predicted. Balanced accuracy is then the mean
+recall, AUC is the mean for each class against the rest, and the Brier score is summed over the
+classes, so it runs from 0 to 2.
+
 >>> ck.metrics.recall(["no", "yes", "yes"], [0.2, 0.4, 0.9], cutoff=0.5, event="yes")
 0.5
 """
+
+import re
+from dataclasses import replace
 
 from coursekit.errors import InputError, require_choice
 from coursekit.metrics.confusion import (
@@ -48,6 +55,25 @@ __all__ = [
 FOR_NUMBERS = (mse, rmse, mae, r2)
 FOR_CLASSES = (accuracy, error_rate, balanced_accuracy, recall, specificity, precision, npv, f1)
 BY_NAME = {metric.name: metric for metric in (*FOR_NUMBERS, *FOR_CLASSES, auc, brier, log_loss)}
+# What medicine, and scikit-learn, call them.
+SYNONYMS = {
+    recall: "sensitivity tpr true_positive_rate",
+    specificity: "tnr true_negative_rate",
+    precision: "ppv positive_predictive_value",
+    npv: "negative_predictive_value",
+    f1: "f1_score",
+    accuracy: "accuracy_score",
+    error_rate: "misclassification misclassification_rate",
+    auc: "roc_auc auroc c_statistic c_index",
+    brier: "brier_score brier_score_loss",
+    log_loss: "logloss cross_entropy",
+    mse: "mean_squared_error",
+    rmse: "root_mean_squared_error",
+    mae: "mean_absolute_error",
+    r2: "r_squared rsquared r2_score r²",
+}
+MEANINGS = BY_NAME | {word: metric for metric, words in SYNONYMS.items() for word in words.split()}
+sensitivity = replace(recall, name="sensitivity")
 
 
 def get(metric: str | Metric) -> Metric:
@@ -56,7 +82,8 @@ def get(metric: str | Metric) -> Metric:
     Parameters
     ----------
     metric : str or Metric
-        A name such as "mse". A `Metric` is returned as it is.
+        A name such as "mse", or an everyday one such as "sensitivity" or "ROC AUC". A `Metric` is
+        returned as it is.
 
     Returns
     -------
@@ -75,5 +102,10 @@ def get(metric: str | Metric) -> Metric:
             f"A metric is a name or a ck.Metric; got {metric!r}. Wrap a function of your own as "
             "ck.Metric('name', function=..., greater_is_better=...)."
         )
-    require_choice("metric", metric, BY_NAME)
-    return BY_NAME[metric]
+    word = re.sub(r"[\s-]+", "_", metric.strip().casefold())
+    if word.startswith("neg_") and word[4:] in MEANINGS:
+        raise InputError(f"Scores are never negated here. Use {MEANINGS[word[4:]].name!r}.")
+    if word not in MEANINGS:
+        require_choice("metric", metric, BY_NAME)
+    # The score is listed under the name that was asked for.
+    return BY_NAME.get(metric) or replace(MEANINGS[word], name=metric)

@@ -1,7 +1,7 @@
 """The confusion matrix and the metrics read from it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -11,8 +11,18 @@ import pandas as pd
 
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_level
+from coursekit.metrics import several
+from coursekit.metrics.class_confusion import count_classes
 from coursekit.metrics.limits import Interval, share_limits, with_limits
-from coursekit.metrics.metric import Array, Metric, Total, paired, ratio
+from coursekit.metrics.metric import (
+    Array,
+    Metric,
+    Total,
+    are_several,
+    paired,
+    paired_classes,
+    ratio,
+)
 from coursekit.report import Axes, Part, Report
 
 
@@ -177,7 +187,8 @@ def from_counts(name: str, summary: FromCounts, greater_is_better: bool, most: f
 
 
 def _rate(name: str, is_mean: bool = False, greater_is_better: bool = True) -> Metric:
-    return from_counts(name, FromCounts(attrgetter(name), is_mean), greater_is_better)
+    metric = from_counts(name, FromCounts(attrgetter(name), is_mean), greater_is_better)
+    return replace(metric, for_several=getattr(several, name, None))
 
 
 accuracy = _rate("accuracy", is_mean=True)
@@ -230,21 +241,23 @@ def _mean_cost(false_positive: float, false_negative: float, c: Confusion) -> An
 @documented
 def confusion_matrix(
     observed: Any, predicted: Any, cutoff: float = 0.5, event: object = None
-) -> Confusion:
+) -> Any:
     """Count the rows by what happened and by what was predicted.
 
     Parameters
     ----------
     $observed
-    predicted : array or Series
-        The probability of the event in each row, or the predicted label.
+    predicted : array, Series or DataFrame
+        The probability of the event in each row, or the predicted label. For three or more
+        classes, give the labels or a column of probabilities for each class.
     $cutoff
     $event
 
     Returns
     -------
-    Confusion
+    Confusion or ClassConfusion
         The counts `.tp`, `.fp`, `.fn` and `.tn`, their `.table`, and the `.scores` read from it.
+        Three or more classes have a `.table`, `.scores`, and the scores `.by_class`.
 
     References
     ----------
@@ -256,8 +269,13 @@ def confusion_matrix(
                     predicted event  predicted other
     observed event                2                0
     observed other                1                1
+    >>> three = ck.confusion_matrix(["a", "a", "b", "c"], ["a", "b", "b", "c"])
+    >>> three.by_class["recall"].tolist()
+    [0.5, 1.0, 1.0]
     """
     require_cutoff(cutoff)
+    if event is None and are_several(observed, predicted):
+        return count_classes(*paired_classes(observed, predicted))
     y, probability = paired(observed, predicted, True, event)
     return tally(y, probability > cutoff, lambda values: int(values.sum()), len(y))
 

@@ -7,9 +7,18 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes, as_column, as_outcome, is_missing
+from coursekit.columns import (
+    Classes,
+    Several,
+    as_classes,
+    as_column,
+    as_outcome,
+    class_codes,
+    coded_as,
+    is_missing,
+)
 from coursekit.docstrings import documented
-from coursekit.errors import InputError
+from coursekit.errors import InputError, require_choice
 
 Array = np.ndarray
 Total = Callable[[Array], Any]  # sums per-row values: over all rows, by fold, or with weights
@@ -58,6 +67,11 @@ class Metric:
         `bootstrap_error`.
     by_chance : float, optional
         The score of useless predictions, if that is a constant, as 0.5 is for AUC.
+    several : bool
+        Whether it is for three or more classes. Then `y` numbers the classes in sorted order, and
+        `predicted` has a column for each; for a class, it is the number of the most probable one.
+    for_several : Metric, optional
+        The metric that takes this one's place when there are three or more classes.
 
     References
     ----------
@@ -80,10 +94,13 @@ class Metric:
     pooled: bool = True
     pair_loss: Callable[[Array, Array], Array] | None = None
     by_chance: float | None = None  # the score of useless predictions, where it is a constant
+    several: bool = False
+    for_several: "Metric | None" = None
 
     def __post_init__(self) -> None:
         if (self.loss is None) == (self.function is None):
             raise InputError(f"Give the metric {self.name!r} either loss= or function=.")
+        require_choice("needs", self.needs, ("number", "ranking", "probability", "class"))
 
     def __repr__(self) -> str:
         return f"<{self.name}: {'higher' if self.greater_is_better else 'lower'} is better>"
@@ -96,9 +113,10 @@ class Metric:
         Parameters
         ----------
         $observed
-        predicted : array or Series
+        predicted : array, Series or DataFrame
             The prediction for each row. For a classifier, give the probability of the event or the
-            predicted label.
+            predicted label. For three or more classes, give the labels, or a column of
+            probabilities for each class, named for it or in sorted order.
         $cutoff
         $event
 
@@ -107,23 +125,49 @@ class Metric:
         float
             The score, or NaN if it is undefined.
         """
-        binary = self.needs != "number" or event is not None
-        y, predictions = paired(observed, predicted, binary, event)
+        if self.needs != "number" and event is None and are_several(observed, predicted):
+            y, predictions, classes = paired_classes(observed, predicted)
+            metric = self.suiting(classes)
+        else:
+            binary = self.needs != "number" or event is not None
+            y, predictions = paired(observed, predicted, binary, event)
+            metric = self.suiting(None)
+        are_labels = predictions.dtype.kind == "i" or not _is_numeric(predicted)
+        if are_labels and self.needs in ("ranking", "probability"):
+            raise InputError(f"{self.name} needs probabilities, but was given predicted labels.")
         if self.needs == "probability" and (predictions.min() < 0 or predictions.max() > 1):
             raise InputError(f"{self.name} needs probabilities, but some lie outside 0 to 1.")
-        return self.score(y, predictions, cutoff)
+        return metric.score(y, predictions, cutoff)
+
+    def suiting(self, classes: Classes | None) -> "Metric":
+        """This metric, or its counterpart if there are three or more classes."""
+        if isinstance(classes, Several) == self.several:
+            return self
+        if self.several or classes is None:
+            raise InputError(f"This {self.name} is for three or more classes.")
+        if self.for_several is None:
+            raise InputError(
+                f"{self.name} does not score {len(classes):,} classes. Use accuracy, "
+                "balanced_accuracy, auc, brier, log_loss or a ck.Metric(..., several=True). "
+                "The confusion matrix has the recall and precision of each class."
+            )
+        return self.for_several
 
     def score(self, y: Array, predicted: Array, cutoff: Any = 0.5) -> float:
         """The score of arrays that are known to be clean."""
         if self.function is not None:
-            judged = predicted > cutoff if self.needs == "class" else predicted
-            return float(self.function(y, judged))
+            return float(self.function(y, self._judged(predicted, cutoff)))
         return float(self.summary(y, self.losses(y, predicted, cutoff), np.add.reduce, len(y)))
 
     def losses(self, y: Array, predicted: Array, cutoff: Any = 0.5) -> Array:
         """What each row contributes to the score."""
         assert self.loss is not None
-        return self.loss(y, predicted > cutoff if self.needs == "class" else predicted)
+        return self.loss(y, self._judged(predicted, cutoff))
+
+    def _judged(self, predicted: Array, cutoff: Any) -> Array:
+        if self.needs != "class":
+            return predicted
+        return predicted.argmax(axis=-1) if self.several else predicted > cutoff
 
     def loss_against_all(self, y: Array, predicted: Array, cutoff: float) -> Array:
         """Each row's mean loss against every row's prediction, as if they were paired by chance."""
@@ -145,18 +189,9 @@ class Metric:
 
 def paired(observed: Any, predicted: Any, binary: bool, event: object) -> tuple[Array, Array]:
     """Two float arrays that match row for row; a binary outcome is coded 0/1."""
-    if np.ndim(observed) != 1 or np.shape(observed) != np.shape(predicted) or not len(observed):
-        raise InputError(
-            "observed and predicted must be two columns of one length; "
-            f"got shapes {np.shape(observed)} and {np.shape(predicted)}."
-        )
-    if isinstance(observed, pd.Series) and isinstance(predicted, pd.Series):
-        _require_same_order(observed.index, predicted.index)
+    _require_pairs(observed, predicted, np.shape(predicted))
     y, predictions = _column(observed), _column(predicted)
-    if missing := (is_missing(y) | is_missing(predictions)).sum():
-        raise InputError(
-            f"{missing:,} rows lack an observed or a predicted value. Drop them first."
-        )
+    _require_values(is_missing(y) | is_missing(predictions))
     if binary:
         y, classes = as_outcome(y, event, "observed")
         if not isinstance(predictions, np.ndarray) or _are_labels(predicted, classes):
@@ -164,6 +199,63 @@ def paired(observed: Any, predicted: Any, binary: bool, event: object) -> tuple[
     if not isinstance(y, np.ndarray) or not isinstance(predictions, np.ndarray):
         raise InputError("This metric compares numbers, but was given labels. Pass event=.")
     return y, predictions
+
+
+def are_several(observed: Any, predicted: Any) -> bool:
+    """Whether there are three or more classes, among those observed and those predicted."""
+    if np.ndim(observed) != 1 or np.ndim(predicted) != 1:
+        return np.ndim(observed) == 1 and np.ndim(predicted) == 2 and np.shape(predicted)[1] > 2
+    y, chosen = _column(observed), _column(predicted)
+    found = pd.unique(y[~is_missing(y)]).tolist()
+    if not isinstance(chosen, np.ndarray):
+        found += chosen.categories.tolist()
+    elif isinstance(y, np.ndarray) and set(found) - {0, 1} and (chosen % 1 == 0).all():
+        found += pd.unique(chosen).tolist()  # labels; beside 0 and 1, numbers would be scores
+    return len(found) > 2 and class_codes(np.array(found, object), "observed").max() > 1
+
+
+def paired_classes(observed: Any, predicted: Any) -> tuple[Array, Array, Classes]:
+    """The number of each row's class, a column of predictions for each class, and the classes."""
+    _require_pairs(observed, predicted, np.shape(predicted)[:1])
+    y = _column(observed)
+    if np.ndim(predicted) == 1:
+        chosen = _column(predicted)
+        _require_values(is_missing(y) | is_missing(chosen))
+        both = as_column(np.concatenate([np.asarray(y, object), np.asarray(chosen, object)]))
+        codes, classes = as_classes(both, None, "observed and predicted")
+        marks = codes[len(y) :, None] == np.arange(len(classes))
+        return codes[: len(y)], marks.astype(np.int8), classes
+    p = np.asarray(predicted, dtype=float)
+    _require_values(is_missing(y) | np.isnan(p).any(axis=1))
+    is_named = hasattr(predicted, "columns")
+    classes = Several(*predicted.columns) if is_named else as_classes(y, None, "observed")[1]
+    if p.shape[1] != len(classes) or (abs(p.sum(axis=1) - 1) > 1e-4).any():
+        raise InputError(
+            "predicted must have a column of probabilities for each class, which add up to 1 in "
+            "each row. If a class was not observed, give a DataFrame with the classes as columns."
+        )
+    return coded_as(classes, y, "observed"), p, classes
+
+
+def _require_pairs(observed: Any, predicted: Any, shape: tuple) -> None:
+    if np.ndim(observed) != 1 or np.shape(observed) != shape or not len(observed):
+        raise InputError(
+            "observed and predicted must be two columns of one length; "
+            f"got shapes {np.shape(observed)} and {np.shape(predicted)}."
+        )
+    if isinstance(observed, pd.Series) and isinstance(predicted, pd.Series | pd.DataFrame):
+        _require_same_order(observed.index, predicted.index)
+
+
+def _require_values(is_lacking: Array) -> None:
+    if missing := is_lacking.sum():
+        raise InputError(
+            f"{missing:,} rows lack an observed or a predicted value. Drop them first."
+        )
+
+
+def _is_numeric(values: Any) -> bool:
+    return np.ndim(values) == 2 or isinstance(_column(values), np.ndarray)
 
 
 def _column(values: Any) -> Any:

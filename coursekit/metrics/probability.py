@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from coursekit.metrics import several
 from coursekit.metrics.confusion import sorted_by_class
 from coursekit.metrics.metric import Array, Metric
 from coursekit.metrics.regression import mse
@@ -23,8 +24,13 @@ def concordance(y: Array, score: Array) -> float:
     return float(beaten.sum() / (2 * len(events) * len(others)))
 
 
-brier = replace(mse, name="brier", needs="probability", bounds=(0, 1))
-log_loss = Metric("log_loss", surprise, needs="probability", bounds=(0, np.inf))
+def mean_concordance(y: Array, p: Array) -> float:
+    """The AUC of each class against the rest, averaged over the classes present."""
+    return float(np.mean([concordance(y == k, p[:, int(k)]) for k in np.unique(y)]))
+
+
+brier = replace(mse, name="brier", needs="probability", bounds=(0, 1), for_several=several.brier)
+log_loss = replace(several.log_loss, loss=surprise, several=False, for_several=several.log_loss)
 # Each fold's model has its own scale, so pooling the folds would rank unlike with unlike.
 auc = Metric(
     "auc",
@@ -35,3 +41,4 @@ auc = Metric(
     pooled=False,
     by_chance=0.5,
 )
+auc = replace(auc, for_several=replace(auc, function=mean_concordance, several=True))

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes, as_outcome, is_binary
+from coursekit.columns import Classes, as_classes, coded_as, is_binary, positions_among
 from coursekit.docstrings import documented
-from coursekit.errors import InputError
+from coursekit.errors import InputError, listing
 from coursekit.metrics.confusion import require_cutoff
+from coursekit.models.classifier import places, probabilities, votes
 from coursekit.models.design import require_finite
 from coursekit.models.fitted import Fitted
 from coursekit.models.model import Model
 from coursekit.models.sample import Array, Rows, Sample
+
+FEW_VALUES = 20  # a response of so few whole numbers may be counts, or may be classes
 
 
 @documented
@@ -23,8 +26,12 @@ class Custom(Model):
     """Any procedure of your own, as a model.
 
     Everything inside `fit`, such as choosing predictors, is repeated on each training set, which is
-    what honest cross-validation needs. With an `event`, or a response of 0 and 1, the model is a
-    classifier, and should predict the probability of the event.
+    what honest cross-validation needs.
+
+    With an `event`, or a response of labels or of 0 and 1, the model is a classifier. It should
+    predict the probability of the event, or a column of probabilities for each of three or more
+    classes, in sorted order. If it returns a scikit-learn classifier, `predict_proba` is used. If
+    it predicts only labels, it has an accuracy, but no AUC, Brier score or log loss.
 
     Parameters
     ----------
@@ -35,6 +42,9 @@ class Custom(Model):
         The name of the column to predict.
     $event
     $cutoff
+    classifier : bool, optional
+        Whether a response such as 0, 1 and 2 holds classes. By default, if it has at most 20
+        values, `fit` is tried once on all the rows, to see whether it predicts classes.
 
     References
     ----------
@@ -53,6 +63,7 @@ class Custom(Model):
     response: str
     event: object
     cutoff: float
+    classifier: bool | None
 
     def __init__(
         self,
@@ -60,12 +71,17 @@ class Custom(Model):
         response: str = "y",
         event: object = None,
         cutoff: float = 0.5,
+        classifier: bool | None = None,
     ) -> None:
         if not callable(fit):
             raise InputError(f"fit must be a function of the training rows; got {fit!r}.")
         require_cutoff(cutoff)
+        if event is not None and classifier is False:
+            raise InputError("event= is for a classifier, but classifier=False.")
         # The argument is called fit, but so is the method, so the field has another name.
-        vars(self).update(procedure=fit, response=response, event=event, cutoff=cutoff)
+        vars(self).update(
+            procedure=fit, response=response, event=event, cutoff=cutoff, classifier=classifier
+        )
 
     def __repr__(self) -> str:
         return f"Custom({getattr(self.procedure, '__name__', 'fit')}, response={self.response!r})"
@@ -75,17 +91,48 @@ class Custom(Model):
 
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
         values = rows.columns[self.response]
-        if self.event is not None or not isinstance(values, np.ndarray) or is_binary(values):
-            return as_outcome(values, self.event, self.response)
-        require_finite(values, self.response, rows)
-        return values, None
+        if self._holds_classes(rows):
+            y, classes = as_classes(values, self.event, self.response)
+            if len(classes) > 2 and self.cutoff != 0.5:
+                raise InputError(f"cutoff= is for two classes, but there are {len(classes):,}.")
+            return y, classes
+        return _numbers(self.response, rows), None
 
-    def train(self, sample: Sample) -> "FittedCustom":
-        result = self.procedure(sample.source.take(sample.positions))
+    def _holds_classes(self, rows: Rows) -> bool:
+        values = rows.columns[self.response]
+        if self.classifier is not None:
+            return self.classifier
+        if self.event is not None or not isinstance(values, np.ndarray) or is_binary(values):
+            return True
+        found = pd.unique(values)
+        if (
+            not 2 <= len(found) <= min(FEW_VALUES, len(values) / 2)
+            or (found != found.round()).any()
+        ):
+            return False
+        result = self._run(rows)
+        if isinstance(result, Fitted) or hasattr(result, "get_params"):
+            return _is_classifier(result)
+        predicted = np.asarray(_call(result, _without(self.response, rows)))
+        if predicted.ndim == 2 and predicted.shape[1] > 1:
+            return True
+        return predicted.dtype.kind in "iu" and bool(np.isin(predicted, found).all())
+
+    def _run(self, rows: Rows) -> Any:
+        result = self.procedure(rows.source.take(rows.positions))
         if not callable(getattr(result, "predict", result)):
             raise InputError(
                 f"{self} returned {type(result).__name__}. Its fit must return a function of new "
                 "rows, or something with a predict method."
+            )
+        return result
+
+    def train(self, sample: Sample) -> "FittedCustom":
+        result = self._run(sample)
+        if _is_classifier(result) and sample.classes is None and self.classifier is None:
+            raise InputError(
+                f"{self} returned a classifier, but {self.response} looks like numbers. Pass "
+                "classifier=True to score classes, or classifier=False to score numbers."
             )
         return FittedCustom(self, sample, result)
 
@@ -105,14 +152,97 @@ class FittedCustom(Fitted):
     def separated(self) -> bool:
         return isinstance(self.result, Fitted) and self.result.separated
 
+    def response_of(self, rows: Rows) -> Array:
+        name, classes = self.model.response, self.sample.classes
+        return coded_as(classes, rows.columns[name], name) if classes else _numbers(name, rows)
+
     def predict_rows(self, rows: Rows) -> Array:
-        new = rows.source.take(rows.positions)
-        if self.model.response in new:
-            del new[self.model.response]
-        predicted = np.asarray(getattr(self.result, "predict", self.result)(new))
-        if predicted.dtype.kind not in "biuf" or (predicted.ndim and predicted.size != len(rows)):
+        result, classes, new = self.result, self.sample.classes, _without(self.model.response, rows)
+        if list(names := getattr(result, "feature_names_in_", [])) and set(names) <= set(new):
+            new = new[names]
+        if classes is None:
+            return self._one_number_each(_call(result, new), len(rows))
+        if hasattr(result, "predict_proba") and hasattr(result, "classes_"):
+            return probabilities(result, new, classes)
+        given = (
+            result.predict_proba(new) if hasattr(result, "predict_proba") else _call(result, new)
+        )
+        if np.ndim(given) == 2 and np.shape(given)[1] > 1:
+            return self._from_columns(given, len(rows), classes)
+        labels = self._one_each(given, len(rows))
+        if isinstance(result, Fitted) and result.sample.classes and len(classes) == 2:
+            is_same_event = places(np.array([result.sample.classes.event]), classes)[0] == 1
+            return labels if is_same_event else 1 - labels
+        if labels.dtype.kind != "f" or self.sample.several:
+            return votes(labels, classes)
+        if is_binary(labels) and set(classes) == {0, 1}:  # certainty about the event
+            return labels.astype(np.int8)
+        if is_binary(labels) or positions_among(labels, classes).min() >= 0:
+            return votes(labels, classes)
+        return labels
+
+    def _from_columns(self, given: Any, n: int, classes: Classes) -> Array:
+        """Probabilities in a column for each class: by name, or else in sorted order."""
+        p = np.asarray(given, dtype=float)
+        named = positions_among(given.columns, classes) if hasattr(given, "columns") else None
+        is_named = named is not None and named.min() >= 0
+        is_in_order = p.shape[1] == len(classes) and (self.sample.several or classes == (0, 1))
+        if len(p) != n or not (is_named or is_in_order) or (abs(p.sum(axis=1) - 1) > 1e-4).any():
             raise InputError(
-                f"{self.model} must predict one number for each of {len(rows):,} rows, P(event) "
-                f"for a classifier; it gave {predicted.dtype} values of shape {predicted.shape}."
+                f"{self.model} must predict one number for each row, or a DataFrame of "
+                f"probabilities that add up to 1, with the columns {listing(classes)}."
             )
-        return np.broadcast_to(predicted.ravel(), len(rows)).astype(float)
+        if is_named:
+            p = p @ np.eye(len(classes))[named]
+        return p if self.sample.several else p[:, 1]
+
+    def _one_each(self, given: Any, n: int) -> Array:
+        predicted = np.asarray(given)
+        if predicted.ndim and predicted.size != n:
+            raise InputError(
+                f"{self.model} must predict one number for each of {n:,} rows, P(event) for a "
+                f"classifier; it gave values of shape {predicted.shape}."
+            )
+        predicted = np.broadcast_to(predicted.ravel(), n)
+        return predicted.astype(float if predicted.dtype.kind == "f" else predicted.dtype)
+
+    def _one_number_each(self, given: Any, n: int) -> Array:
+        predicted = self._one_each(given, n)
+        if predicted.dtype.kind not in "biuf":
+            raise InputError(
+                f"{self.model} must predict one number for each row, not {listing(predicted, 3)}."
+            )
+        return predicted.astype(float)
+
+
+def _call(result: Any, new: pd.DataFrame) -> Any:
+    """The predictions. Those in a Series are matched to the rows by label, if it has theirs."""
+    given = getattr(result, "predict", result)(new)
+    is_labelled = isinstance(given, pd.Series | pd.DataFrame) and len(given) == len(new)
+    # Labels 0, 1, 2, ... in order are no more than positions.
+    if (
+        not is_labelled
+        or given.index.equals(new.index)
+        or given.index.equals(pd.RangeIndex(len(new)))
+    ):
+        return given
+    if not given.index.isin(new.index).all():
+        return given
+    return given[~given.index.duplicated()].reindex(new.index)
+
+
+def _without(response: str, rows: Rows) -> pd.DataFrame:
+    return rows.source.take(rows.positions).drop(columns=response, errors="ignore")
+
+
+def _numbers(name: str, rows: Rows) -> Array:
+    if not isinstance(values := rows.columns[name], np.ndarray):
+        raise InputError(f"{name} holds labels such as {listing(values.unique(), 3)}, not numbers.")
+    require_finite(values, name, rows)
+    return values
+
+
+def _is_classifier(result: Any) -> bool:
+    if isinstance(result, Fitted):
+        return result.sample.classes is not None
+    return hasattr(result, "classes_")

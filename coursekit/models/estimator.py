@@ -1,29 +1,44 @@
 """Any scikit-learn estimator as a model."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from coursekit.columns import Classes, as_classes, coded_as
 from coursekit.docstrings import documented
-from coursekit.errors import InputError, NotEstimable
+from coursekit.errors import InputError, NotEstimable, listing
 from coursekit.metrics.confusion import require_cutoff
+from coursekit.models.classifier import probabilities, votes
 from coursekit.models.design import Design
+from coursekit.models.features import Features, Form, forms_for, learn_features
 from coursekit.models.formula_model import FittedFormula, FormulaModel
 from coursekit.models.newton import probability
 from coursekit.models.sample import Array, Rows, Sample
+
+# What an estimator raises when its input is not what it expects.
+REFUSALS = (ValueError, TypeError, LookupError, AttributeError, pd.errors.InvalidIndexError)
 
 
 @documented
 @dataclass(frozen=True)
 class Estimator(FormulaModel):
-    """A scikit-learn estimator or pipeline, fed the formula's columns without the intercept.
+    """A scikit-learn estimator or pipeline, given the formula's columns as a DataFrame.
 
-    Each fit works on a clone, whose unset `random_state`s are 0 so that it can be repeated. A
-    classifier with no `predict_proba`, such as `SVC`, predicts the logistic function of its
-    decision score: that ranks and classifies as the estimator does, but is no probability, so
-    `brier` and `log_loss` are refused. The fit has the trained clone as `.estimator`.
+    The columns keep their names, types and gaps, so an imputer or an encoder learns inside each
+    fold. Only a missing response drops a row. A term such as `log(x)` becomes a column of that
+    name. An estimator that cannot read labels gets them as dummy columns.
+
+    A classifier may have any number of classes. Of two, it is given the event as 1 and the other as
+    0. One with no `predict_proba`, such as `SVC`, predicts the logistic function of its decision
+    score: that ranks and classifies as the estimator does, but is no probability, so `brier` and
+    `log_loss` are refused.
+
+    Each fit works on a clone, whose unset `random_state`s are 0 so that it can be repeated. The
+    fit has the trained clone as `.estimator`.
 
     Parameters
     ----------
@@ -89,20 +104,61 @@ class Estimator(FormulaModel):
         ]
         return clone(self.estimator).set_params(**dict.fromkeys(unset, 0))
 
-    def train(self, sample: Sample) -> "FittedEstimator":
-        design, X = self.design(sample)
-        return self.train_on(sample, design, features(design, X))
+    @cached_property
+    def _forms(self) -> tuple[Form, ...]:
+        return forms_for(self.estimator)
 
-    def train_on(self, sample: Sample, design: Design, X: Array) -> "FittedEstimator":
-        """Fit a clone to features that are already coded."""
+    def optional(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return self.parsed(names).predictors
+
+    def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
+        if not self.is_classifier:
+            return super().outcome(rows, names)
+        values, name = self.response(rows, names)
+        y, classes = as_classes(values, self.event, name)
+        if len(classes) > 2 and self.cutoff != 0.5:
+            raise InputError(f"cutoff= is for two classes, but {name} has {len(classes):,}.")
+        return y, classes
+
+    def design(self, sample: Sample) -> tuple[Design, Array]:
+        features, X = learn_features(self.parsed(sample.names), sample, self._forms[0])
+        return features.design, X
+
+    def train(self, sample: Sample) -> "FittedEstimator":
+        learn = partial(learn_features, self.parsed(sample.names), sample)
+        return self._train_on(sample, learn, self._forms)
+
+    def _train_on(
+        self, sample: Sample, learn: Callable[[Form], tuple[Features, Any]], forms: Sequence[Form]
+    ) -> "FittedEstimator":
+        """Fit a clone to the first of these forms of input that it accepts."""
         from sklearn.base import clone
 
-        if self.is_classifier and sample.y.min() == sample.y.max():
+        y = sample.y
+        if self.is_classifier and y.min() == y.max():
             raise NotEstimable(
                 "The training rows hold only one class. Gather more of the rare one."
             )
-        y = sample.y.astype(int) if self.is_classifier else sample.y
-        return FittedEstimator(self, sample, design, clone(self._seeded).fit(X, y))
+        if self.is_classifier:
+            y = sample.several.of(y) if sample.several else y.astype(int)
+        refusals: list[tuple[Exception, Any]] = []
+        for form in forms:
+            try:
+                features, X = learn(form)
+            except InputError as error:
+                if not refusals:
+                    raise
+                refusals.append((error, None))
+                break
+            try:
+                estimator = clone(self._seeded).fit(X, y)
+                if "array" in forms and form != "array":  # code for arrays may fail only here
+                    estimator.predict(X.iloc[:2])
+            except REFUSALS as error:
+                refusals.append((error, X))
+            else:
+                return FittedEstimator(self, sample, features.design, estimator, features)
+        raise _explained(self, sample, refusals) from refusals[0][0]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -110,6 +166,7 @@ class FittedEstimator(FittedFormula):
     """A trained clone of the estimator."""
 
     estimator: Any
+    features: Features
 
     aliased = ()
 
@@ -125,17 +182,42 @@ class FittedEstimator(FittedFormula):
 
     estimates = beta
 
+    def response_of(self, rows: Rows) -> Array:
+        if classes := self.sample.several:
+            return coded_as(classes, *self.model.response(rows, self.sample.names))
+        return super().response_of(rows)
+
     def predict_rows(self, rows: Rows) -> Array:
-        return self.predict_features(features(self.design, self.design.matrix(rows)))
+        X = self.features.of(rows)
+        try:
+            return self._predict(X)
+        except ValueError as error:
+            raise _explained(self.model, rows, [(error, X)]) from error
 
-    def predict_features(self, X: Array) -> Array:
-        if self.model.is_classifier and hasattr(self.estimator, "predict_proba"):
-            return self.estimator.predict_proba(X)[:, 1]
-        if self.model.is_classifier and hasattr(self.estimator, "decision_function"):
-            return probability(self.estimator.decision_function(X))
-        return np.ravel(self.estimator.predict(X)).astype(float, copy=False)
+    def _predict(self, X: Any) -> Array:
+        estimator, classes = self.estimator, self.sample.several or Classes(0, 1)
+        if not self.model.is_classifier:
+            return np.ravel(estimator.predict(X)).astype(float, copy=False)
+        if hasattr(estimator, "predict_proba"):
+            return probabilities(estimator, X, classes)
+        if hasattr(estimator, "decision_function") and len(classes) == 2:
+            return probability(estimator.decision_function(X))
+        return votes(np.ravel(estimator.predict(X)), classes)
 
 
-def features(design: Design, X: Array) -> Array:
-    """The design without its intercept, which an estimator adds for itself."""
-    return np.ascontiguousarray(X[:, 1:] if design.has_intercept and design.terms else X)
+def _explained(model: Estimator, rows: Rows, refusals: list[tuple[Exception, Any]]) -> InputError:
+    """The estimator's own words, with what it was given and the usual remedies."""
+    words = " Then: ".join(dict.fromkeys(str(error).partition("\n")[0] for error, _ in refusals))
+    if "NaN" in words:
+        used = rows.source[list(model.parsed(tuple(map(str, rows.source))).predictors)]
+        gaps = [name for name, gap in used.take(rows.positions).isna().any().items() if gap]
+        return InputError(
+            f"{model} cannot use the missing values in {listing(gaps) or 'its input'}. Fill them "
+            "inside the folds, as in make_pipeline(SimpleImputer(), estimator), or drop those rows "
+            "yourself with data.dropna(subset=[...])."
+        )
+    if "unknown categor" in words:
+        return NotEstimable(f"{model}: {words}. Give the encoder handle_unknown=, or merge levels.")
+    X = refusals[0][1]
+    given = f" It was given the columns {listing(X.columns)}." if hasattr(X, "columns") else ""
+    return InputError(f"{model} failed: {words.rstrip('.')}.{given}")

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes, label_codes, named_column
+from coursekit.columns import Classes, coded_as, label_codes, named_column
 from coursekit.errors import InputError
+from coursekit.metrics.class_confusion import ClassConfusion, count_classes
 from coursekit.metrics.confusion import Confusion, confusion_matrix
 from coursekit.metrics.intervals import Tested
 from coursekit.metrics.scores import Scores
-from coursekit.models.model import usable_rows
+from coursekit.models.model import required, usable_rows
 from coursekit.models.sample import Array, Rows, Sample, complete_rows, rows_used
-from coursekit.models.scoring import Metrics, choose_metrics
+from coursekit.models.scoring import Metrics, choose_metrics, gives
 from coursekit.report import Axes, Part, Report
 
 
@@ -25,8 +26,15 @@ class Fitted(Report):
     sample: Sample
 
     def predict_rows(self, rows: Rows) -> Array:
-        """Predictions for complete rows."""
+        """Predictions for usable rows. A classifier that gives only classes gives integers."""
         raise NotImplementedError
+
+    def response_of(self, rows: Rows) -> Array:
+        """The response of other rows, coded as that of the training rows was."""
+        y, found = self.model.outcome(rows, self.sample.names)
+        if found is None or self.sample.classes is None or found == self.sample.classes:
+            return y
+        return coded_as(self.sample.classes, found.of(y), "The response")
 
     @property
     def cutoff(self) -> float:
@@ -50,12 +58,14 @@ class Fitted(Report):
     def table(self) -> pd.DataFrame:
         """The usual scores on the training rows, which flatter the fit."""
         y, predicted = self.sample.y, self.predict_rows(self.sample)
-        usual = choose_metrics(None, [self.model], self.sample)
+        usual = choose_metrics(None, [self.model], self.sample, [gives(predicted)])
         scores = {metric.name: metric.score(y, predicted, self.cutoff) for metric in usual}
         return pd.DataFrame({"on the training rows": scores})
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the response of the training rows against their predictions.
+
+        For three or more classes, that is the confusion matrix.
 
         Parameters
         ----------
@@ -67,13 +77,16 @@ class Fitted(Report):
         """
         from coursekit.plots.residuals import observed
 
-        return observed(self.sample.y, self.predict_rows(self.sample), ax)
+        y, predicted = self.sample.y, self.predict_rows(self.sample)
+        if classes := self.sample.several:
+            return count_classes(y, predicted, classes).plot(ax)
+        return observed(y, predicted, ax)
 
     def new_rows(self, data: pd.DataFrame) -> Rows:
         """The rows of `data` that can be predicted."""
-        return complete_rows(data, self.model.variables(self.sample.names)[1])[0]
+        return complete_rows(data, required(self.model, self.sample.names))[0]
 
-    def predict(self, data: pd.DataFrame) -> pd.Series:
+    def predict(self, data: pd.DataFrame) -> Any:
         """Predict the response of new rows.
 
         Parameters
@@ -83,15 +96,19 @@ class Fitted(Report):
 
         Returns
         -------
-        Series
-            The prediction for each row, or NaN where a predictor is missing. A classifier predicts
-            the probability of the event.
+        Series or DataFrame
+            The prediction for each row, or NaN where it lacks a predictor that the model needs. A
+            classifier predicts the probability of the event. For three or more classes, it gives a
+            DataFrame with the probability of each.
         """
-        rows = self.new_rows(data)
-        predicted = np.full(len(data), np.nan)
+        rows, classes = self.new_rows(data), self.sample.several
+        index = rows.source.index
+        predicted = np.full((len(index), len(classes)) if classes else len(index), np.nan)
         if len(rows):
             predicted[rows.positions] = self.predict_rows(rows)
-        return pd.Series(predicted, index=data.index, name="predicted", copy=False)
+        if classes:
+            return pd.DataFrame(predicted, index, list(classes), copy=False)
+        return pd.Series(predicted, index, name="predicted", copy=False)
 
     def classify(self, data: pd.DataFrame) -> pd.Series:
         """Predict the class of new rows.
@@ -105,12 +122,14 @@ class Fitted(Report):
         -------
         Series
             The event's label where its probability is greater than the cut-off, and otherwise the
-            other label. It is missing where a predictor is missing.
+            other label. Of three or more classes it is the most probable. It is missing where
+            there is no prediction.
         """
-        labels = np.array(self._classes())
-        probability = self.predict(data)
-        classified = pd.Series(labels[(probability > self.cutoff).to_numpy(int)], data.index)
-        return classified.where(probability.notna()).rename("classified")
+        classes, predicted = self._classes(), self.predict(data)
+        p = predicted.to_numpy().reshape(len(predicted), len(classes) if self.sample.several else 1)
+        chosen = p.argmax(axis=1) if self.sample.several else p[:, 0] > self.cutoff
+        classified = pd.Series(classes.of(chosen), predicted.index, name="classified")
+        return classified.where(~np.isnan(p[:, 0]))
 
     def score(
         self, data: pd.DataFrame, metrics: Metrics = None, *, groups: str | None = None
@@ -131,10 +150,11 @@ class Fitted(Report):
             The value of each metric, under its name. It prints with the 95% intervals, which are
             also in its `.table`, and its `.interval(metric, level)` gives any other.
         """
-        chosen = choose_metrics(metrics, [self.model], self.sample)
-        return Scores.of(self._test_on(data, groups), chosen)
+        tested = self._test_on(data, groups)
+        chosen = choose_metrics(metrics, [self.model], self.sample, [gives(tested.predicted)])
+        return Scores.of(tested, chosen)
 
-    def confusion(self, data: pd.DataFrame) -> Confusion:
+    def confusion(self, data: pd.DataFrame) -> Confusion | ClassConfusion:
         """Count the right and the wrong classifications of some rows, at the model's cut-off.
 
         Parameters
@@ -144,18 +164,20 @@ class Fitted(Report):
 
         Returns
         -------
-        Confusion
-            The four counts, their `.table`, and the `.scores` that are read from it.
+        Confusion or ClassConfusion
+            The counts, their `.table`, and the `.scores` that are read from it.
         """
         self._classes()
         tested = self._test_on(data)
+        if classes := self.sample.several:
+            return count_classes(tested.y, tested.predicted, classes)
         return confusion_matrix(tested.y, tested.predicted, self.cutoff)
 
     def _test_on(self, data: pd.DataFrame, groups: str | None = None) -> Tested:
         rows = usable_rows([self.model], data, self.sample.names)
-        y, codes = self.model.outcome(rows, self.sample.names)[0], None
+        y, codes = self.response_of(rows), None
         if groups is not None:
-            labels = named_column(data, groups).take(rows.positions)
+            labels = named_column(rows.source, groups).take(rows.positions)
             codes = label_codes(labels, f"The group {groups!r}")
         return Tested(y, self.predict_rows(rows), self.cutoff, codes)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes, label_codes, named_column, require_frame
+from coursekit.columns import Classes, Several, label_codes, named_column, require_frame
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, listing, warn
 from coursekit.models.sample import Array, Rows, Sample, complete_rows
@@ -41,8 +41,12 @@ class Model:
         """The columns that the response needs, and those that a prediction needs."""
         raise NotImplementedError
 
+    def optional(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """The predictors that the model reads for itself, gaps and all."""
+        return ()
+
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
-        """The response as numbers, with its two labels if this is a classifier."""
+        """The response as numbers, with its labels if this is a classifier."""
         raise NotImplementedError
 
     def train(self, sample: Sample) -> Any:
@@ -50,10 +54,16 @@ class Model:
         raise NotImplementedError
 
 
+def required(model: Model, names: tuple[str, ...]) -> tuple[str, ...]:
+    """The predictors without which the model cannot predict a row."""
+    optional = set(model.optional(names))
+    return tuple(name for name in model.variables(names)[1] if name not in optional)
+
+
 def usable_rows(models: Sequence[Model], data: pd.DataFrame, names: tuple[str, ...]) -> Rows:
     """The rows that all the models can use. Dropped rows are always reported."""
-    needed = dict.fromkeys(name for m in models for part in m.variables(names) for name in part)
-    rows, gaps = complete_rows(data, needed)
+    needed = [name for m in models for name in m.variables(names)[0] + required(m, names)]
+    rows, gaps = complete_rows(data, dict.fromkeys(needed))
     if not len(rows):
         cause = f"Every row lacks one of {listing(gaps)}" if gaps else "The table has no rows"
         raise InputError(f"{cause}, so there is nothing to work on.")
@@ -95,13 +105,23 @@ def shared_outcome(
     y, classes = models[0].outcome(rows, names)
     for model in models[1:]:
         other, other_classes = model.outcome(rows, names)
-        if not np.array_equal(y, other):
+        several = {isinstance(each, Several) for each in (classes, other_classes)}
+        if len(several) > 1 or not np.array_equal(y, other):
             raise InputError(
                 f"{models[0]} and {model} predict different things, so their scores cannot be "
                 "compared. Give them the same response and event."
             )
         classes = classes or other_classes
     return y, classes
+
+
+def require_one_prediction(sample: Sample, what: str) -> None:
+    """Refuse three or more classes, for a procedure that works on one number for each row."""
+    if classes := sample.several:
+        raise InputError(
+            f"{what} is for a number or two classes, but the response has {len(classes):,}: "
+            f"{listing(classes)}. Make a column that sets one class against the rest."
+        )
 
 
 def require_model(model: object) -> None:

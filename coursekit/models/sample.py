@@ -8,7 +8,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes, Column, as_column, is_missing, named_column, require_frame
+from coursekit.columns import (
+    Classes,
+    Column,
+    Several,
+    as_column,
+    is_missing,
+    named_column,
+    require_frame,
+)
 
 Array = np.ndarray
 
@@ -42,8 +50,9 @@ class Rows:
 class Sample(Rows):
     """Complete rows with their response. A classifier's is 1 for the event and 0 otherwise.
 
-    The groups and the seed travel with the rows, so a model that tunes itself on a training set
-    still keeps groups whole, and still gives one answer for one seed.
+    Three or more classes are numbered from 0. The groups and the seed travel with the rows, so a
+    model that tunes itself on a training set still keeps groups whole, and still gives one answer
+    for one seed.
     """
 
     y: Array
@@ -53,6 +62,11 @@ class Sample(Rows):
     seed: int | None = None
     dropped: int = 0
     basis: dict = field(default_factory=dict)  # means and knots to keep, not to learn afresh
+
+    @property
+    def several(self) -> Several | None:
+        """The classes, if there are three or more. A prediction then has a column for each."""
+        return self.classes if isinstance(self.classes, Several) else None
 
     def take(self, rows: Array) -> "Sample":
         groups = None if self.groups is None else pd.factorize(self.groups[rows], sort=True)[0]

@@ -34,9 +34,11 @@ class AsFitted(Model):
     def variables(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return self.fitted.model.variables(self.fitted.sample.names)
 
+    def optional(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        return self.fitted.model.optional(self.fitted.sample.names)
+
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
-        y, classes = self.fitted.model.outcome(rows, self.fitted.sample.names)
-        return y, None if self.fitted.sample.classes is None else classes
+        return self.fitted.response_of(rows), self.fitted.sample.classes
 
     def train(self, sample: Sample) -> Any:
         """The fit, unless these rows are among those it was trained on, or include them all."""

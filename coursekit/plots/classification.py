@@ -12,16 +12,18 @@ SQUARE = (4.4, 4.2)
 CELL_NAMES = [["true positives", "false negatives"], ["false positives", "true negatives"]]
 
 
-def confusion(counts: np.ndarray, ax: Axes | None) -> Axes:
-    ax = axes(ax, (4.6, 3.4))
+def confusion(counts: np.ndarray, ax: Axes | None, classes: list | None = None) -> Axes:
+    k, labels = len(counts), [plain(str(label)) for label in classes or ["event", "other"]]
+    side = min(2.4 + k / 2, 12)
+    ax = axes(ax, (side + 1.2, side))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (row, column), count in np.ndenumerate(counts):
+    for (row, column), count in np.ndenumerate(counts if k <= 20 else np.empty((0, 0))):
         colour = "white" if shares[row, column] > 0.55 else "black"
-        text = f"{count:,}\n{CELL_NAMES[row][column]}"
+        text = f"{count:,}" if classes else f"{count:,}\n{CELL_NAMES[row][column]}"
         ax.text(column, row, text, ha="center", va="center", color=colour)
-    ax.set_xticks([0, 1], ["event", "other"])
-    ax.set_yticks([0, 1], ["event", "other"])
+    ax.set_xticks(range(k), labels, rotation=90 * (k * max(map(len, labels)) > 10 * side))
+    ax.set_yticks(range(k), labels)
     ax.set(xlabel="predicted", ylabel="observed", frame_on=False)
     ax.tick_params(length=0)
     ax.grid(False)

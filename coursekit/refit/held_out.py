@@ -9,6 +9,7 @@ import numpy as np
 
 from coursekit.metrics import Metric
 from coursekit.models import Sample
+from coursekit.models.scoring import gives
 from coursekit.refit.refits import Refits, Tally
 from coursekit.splitters.batches import Array
 
@@ -31,6 +32,11 @@ class HeldOut:
     @cached_property
     def split(self) -> Array:
         return np.arange(len(self.sizes)).repeat(self.sizes)
+
+    @property
+    def gives(self) -> str:
+        """Whether a classifier's predictions are classes, a ranking or probabilities."""
+        return gives(self.predicted, self.tally.only_classes)
 
     def cutoff(self, metric: Metric) -> Any:
         return self.cutoffs.repeat(self.sizes) if metric.needs == "class" else 0.5
@@ -95,7 +101,7 @@ def gather(sample: Sample, batches: Iterable[Refits]) -> HeldOut:
     tally.require_some()
     rows, sizes, predicted, cutoffs = map(np.concatenate, zip(*parts, strict=True))
     if tally.failures:
-        answered = ~np.isnan(predicted)
+        answered = ~np.isnan(predicted[:, 0] if sample.several else predicted)
         rows, predicted = rows[answered], predicted[answered]
         sizes[list(tally.failures)] = 0
     return HeldOut(sample, rows, predicted, sizes, cutoffs, tally)

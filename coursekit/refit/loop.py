@@ -12,16 +12,19 @@ from coursekit.splitters.batches import Array, Batch
 
 def plain_loop(model: Model, sample: Sample, splits: Batch, wanted: Wanted) -> Refits:
     """Fit the model to the training rows of each split, and predict the rows that it held out."""
-    refits = Refits.blank(splits, wanted)
+    refits = Refits.blank(splits, wanted, sample.several)
     for k in range(len(splits)):
         try:
             fitted = model.train(sample.take(splits.train(k)))
             refits.cutoffs[k] = fitted.cutoff
             refits.tally.separated += fitted.separated
+            predicted = np.empty(0)
             if wanted.held_out:
-                refits.held_out[splits.place(k)] = predict(fitted, sample.take(splits.test(k)))
+                predicted = predict(fitted, sample.take(splits.test(k)))
+                refits.held_out[splits.place(k)] = predicted
             if wanted.new is not None:
-                refits.predictions[k] = predict(fitted, wanted.new)
+                refits.predictions[k] = predicted = predict(fitted, wanted.new)
+            refits.tally.labelled += predicted.dtype.kind == "i"
             if wanted.coefficients_of is not None:
                 require_same_terms(fitted, wanted.coefficients_of)
                 refits.coefficients[k] = fitted.estimates
@@ -34,11 +37,14 @@ def plain_loop(model: Model, sample: Sample, splits: Batch, wanted: Wanted) -> R
 
 def predict(fitted: Fitted, rows: Rows) -> Array:
     """A prediction for every row: a score that passed over some would flatter the model."""
-    predicted = fitted.predict_rows(rows) if len(rows) else np.empty(0)
-    if not np.isfinite(predicted).all():
+    if not len(rows):
+        return np.empty((0, len(fitted.sample.several)) if fitted.sample.several else 0)
+    predicted = fitted.predict_rows(rows)
+    if not (is_finite := np.isfinite(predicted)).all():
+        culprits = rows.index[~is_finite.reshape(len(rows), -1).all(axis=1)]
         raise NotEstimable(
             f"{fitted.model} gave no finite prediction for rows "
-            f"{listing(rows.index[~np.isfinite(predicted)], 5)}. Check them for missing values."
+            f"{listing(culprits, 5)}. Check them for missing values."
         )
     return predicted
 

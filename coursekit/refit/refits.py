@@ -30,6 +30,7 @@ class Tally:
 
     splits: int = 0
     separated: int = 0
+    labelled: int = 0  # splits whose fit gave classes in place of probabilities
     failures: dict[int, str] = field(default_factory=dict)
     engine: str = "refit"
 
@@ -37,7 +38,12 @@ class Tally:
         self.failures |= {self.splits + split: why for split, why in later.failures.items()}
         self.splits += later.splits
         self.separated += later.separated
+        self.labelled += later.labelled
         self.engine = later.engine
+
+    @property
+    def only_classes(self) -> bool:
+        return self.labelled >= self.splits - len(self.failures)
 
     def counting(self, batches: Iterable["Refits"]) -> Iterator["Refits"]:
         """Pass the refits on, adding each batch to this tally."""
@@ -79,13 +85,14 @@ class Refits:
     standard_errors: Any = None
 
     @classmethod
-    def blank(cls, splits: Batch, wanted: Wanted) -> "Refits":
-        """Room for all that is wanted."""
+    def blank(cls, splits: Batch, wanted: Wanted, classes: tuple | None = None) -> "Refits":
+        """Room for all that is wanted. Three or more `classes` each have their own prediction."""
+        each = (len(classes),) if classes else ()
         refits = cls(splits, Tally(len(splits)), np.full(len(splits), 0.5))
         if wanted.held_out:
-            refits.held_out = np.full(len(splits.held_out[0]), np.nan)
+            refits.held_out = np.full((len(splits.held_out[0]), *each), np.nan)
         if wanted.new is not None:
-            refits.predictions = np.full((len(splits), len(wanted.new)), np.nan)
+            refits.predictions = np.full((len(splits), len(wanted.new), *each), np.nan)
         if wanted.coefficients_of is not None:
             shape = 2, len(splits), len(wanted.coefficients_of.beta)
             refits.coefficients, refits.standard_errors = np.full(shape, np.nan)

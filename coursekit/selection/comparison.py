@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from coursekit.crossval import where_undefined
+from coursekit.crossval import classes_unseen, where_undefined
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable, require_choice, require_level, warn
 from coursekit.metrics import Metric
@@ -211,16 +211,28 @@ def compare_on(
     candidates: dict[Any, Refitter], sample: Sample, cv: CV, metric: str | Metric | None
 ) -> Comparison:
     """`compare` on a sample that is already checked, without warning."""
-    chosen = choose_metric(metric, [refitter.model for refitter in candidates.values()], sample)
-    folds = folds_of(cv, sample)
-    held_out, scores, cautions = {}, {}, []
+    models = [refitter.model for refitter in candidates.values()]
+    choose_metric(metric, models, sample)  # a slip is refused before any fit
+    folds, held_out = folds_of(cv, sample), {}
     for name, refitter in candidates.items():
         try:
-            held = held_out[name] = gather(sample, refitter.refit(folds))
+            held_out[name] = gather(sample, refitter.refit(folds))
         except NotEstimable as error:
             raise NotEstimable(f"Model {name!r}. {error}") from None
-        scores[name] = held.score(chosen)
-        notes = held.tally.cautions("folds") + where_undefined(chosen, scores[name], held)
+    held, *others = held_out.values()
+    if metric is None and others and all(_differ_by_cutoff(held, other) for other in others):
+        metric = "accuracy"  # a score of probabilities could not tell them apart
+    chosen = choose_metric(metric, models, sample, [each.gives for each in held_out.values()])
+    scores, cautions = {}, classes_unseen(held)
+    for name, each in held_out.items():
+        scores[name] = each.score(chosen)
+        notes = each.tally.cautions("folds") + where_undefined(chosen, scores[name], each)
         cautions += [f"Model {name!r}. {note}" for note in notes]
     trained = sum(batch.train_sizes.sum() for batch in folds)
     return Comparison(chosen, held_out, scores, len(held.rows) / trained, cautions)
+
+
+def _differ_by_cutoff(one: HeldOut, other: HeldOut) -> bool:
+    if np.array_equal(one.cutoffs, other.cutoffs) or len(one.rows) != len(other.rows):
+        return False
+    return np.allclose(one.predicted, other.predicted, atol=1e-7)

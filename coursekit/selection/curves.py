@@ -156,22 +156,25 @@ def learning_curve(
     ([10, 300], True)
     """
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
-    chosen = choose_metric(metric, [model], sample)
+    choose_metric(metric, [model], sample)  # a slip is refused before any fit
     folds = folds_of(cv, sample)
     require_count("Splits × rows", sum(map(len, folds)) * len(sample), most=MAX_PREDICTIONS)
     shuffler = np.random.default_rng([sample.seed or 0, 1])
     splits = [(_in_turn(train, sample, shuffler), test) for batch in folds for train, test in batch]
     refitter = Refitter(model, sample, engine, n_jobs)
-    rows = {}
+    curves = {}
     for size in _row_counts(sizes, min(len(train) for train, _ in splits)):
         # One fit per fold predicts its test rows and then its own training rows.
         pairs = [(train[:size], np.concatenate([test, train[:size]])) for train, test in splits]
         both = gather(sample, refitter.refit([Listed(len(sample), pairs)]))
         warn(*both.tally.cautions(f"training sets of {size:,} rows"))
         is_training = np.concatenate([np.arange(len(r)) >= len(r) - size for _, r in pairs])
-        training, validation = _only(both, is_training), _only(both, ~is_training)
-        se = validation.standard_error(chosen)
-        rows[size] = training.score(chosen), validation.score(chosen), se
+        curves[size] = _only(both, is_training), _only(both, ~is_training)
+    chosen = choose_metric(metric, [model], sample, [both.gives])
+    rows = {
+        size: (training.score(chosen), tested.score(chosen), tested.standard_error(chosen))
+        for size, (training, tested) in curves.items()
+    }
     table = pd.DataFrame.from_dict(rows, "index", columns=["training", "validation", "se"])
     return ScoreCurve("Learning curve", chosen, table.rename_axis("training rows"))
 

@@ -13,7 +13,7 @@ from coursekit.errors import InputError
 from coursekit.metrics import Metric
 from coursekit.metrics.confusion import FromCounts, confusion_at, require_cutoff
 from coursekit.models import Model, Sample
-from coursekit.models.model import require_model
+from coursekit.models.model import require_model, require_one_prediction
 from coursekit.models.sample import Array, rows_used
 from coursekit.models.scoring import choose_metric
 from coursekit.refit.engine import Refitter
@@ -85,6 +85,7 @@ class TunedCutoff(Tuner):
 
     def train(self, sample: Sample) -> "FittedCutoff":
         sample = self._own_sample(sample, self.cv)
+        require_one_prediction(sample, "A cut-off")
         metric = choose_metric(self.metric, [self.model], sample)
         refitter = Refitter(self.model, sample, self.engine, self.n_jobs)
         held_out = gather(sample, refitter.refit(folds_of(self.cv, sample)))

@@ -8,7 +8,7 @@ import pandas as pd
 from coursekit.columns import Classes, label_codes, named_column
 from coursekit.errors import require_choice
 from coursekit.models import Fitted, Model, Sample
-from coursekit.models.model import shared_outcome
+from coursekit.models.model import required, shared_outcome
 from coursekit.models.sample import Array, Rows
 from coursekit.refit.engine import ENGINES
 from coursekit.refit.folds import seed_for
@@ -44,6 +44,13 @@ class Tuner(Model):
         )
         return responses, predictors
 
+    def optional(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        names = self._without_groups(names)
+        needed = {name for model in self.candidates for name in required(model, names)}
+        return tuple(
+            n for model in self.candidates for n in model.optional(names) if n not in needed
+        )
+
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
         return shared_outcome(self.candidates, rows, self._without_groups(names))
 
@@ -68,6 +75,9 @@ class FittedTuner(Fitted):
 
     def new_rows(self, data: pd.DataFrame) -> Rows:
         return self.fitted.new_rows(data)
+
+    def response_of(self, rows: Rows) -> Array:
+        return self.fitted.response_of(rows)
 
     def predict_rows(self, rows: Rows) -> Array:
         return self.fitted.predict_rows(rows)
