@@ -11,7 +11,7 @@ from coursekit.errors import InputError, require_choice, warn
 from coursekit.metrics import Metric
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import Array, rows_used
-from coursekit.models.scoring import Metrics, choose_metrics
+from coursekit.models.scoring import Metrics, choose_metrics, gives
 from coursekit.refit.engine import Refitter
 from coursekit.refit.held_out import defined
 from coursekit.refit.loop import predict
@@ -154,16 +154,18 @@ def bootstrap_error(
     """
     sample = shared_sample([model], data, groups, fixed(rng))
     usual = "error_rate" if sample.classes else "mse"
-    chosen = choose_metrics(usual if metric is None else metric, [model], sample)
     drawn = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
     refitter, tally = Refitter(model, sample, engine, n_jobs), Tally()
+    predicted, cutoff = predict(refitter.full, sample), refitter.full.cutoff
+    chosen = choose_metrics(
+        usual if metric is None else metric, [model], sample, [gives(predicted)]
+    )
     scores = [ResampleScores(each, sample.y) for each in chosen]
     for refits in tally.counting(refitter.refit(drawn, Wanted(new=sample), n_resamples)):
         for each in scores:
             each.add(refits)
     tally.require_some()
 
-    predicted, cutoff = predict(refitter.full, sample), refitter.full.cutoff
     columns, gammas, rates = zip(
         *(each.estimates(predicted, cutoff) for each in scores), strict=True
     )

@@ -13,10 +13,10 @@ from coursekit.splitters import Splitter
 
 # Methods that the library calls on its own objects, and a user does not. They need no sections.
 MACHINERY = {
-    Model: "design outcome parsed response train train_on variables",
+    Model: "design optional outcome parsed response train train_on variables",
     Splitter: "batches count deal",
-    ck.Metric: "badness loss_against_all losses score",
-    Report: """parts new_rows predict_rows predict_features critical_value matrix mean pvalue
+    ck.Metric: "badness loss_against_all losses score suiting",
+    Report: """parts new_rows predict_rows response_of critical_value matrix mean pvalue
         unit_variance by_row coefficient_changes most_influential recipes against_fitted overall_f
         reset likelihood_ratio truths""",
 }

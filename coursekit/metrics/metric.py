@@ -129,6 +129,8 @@ class Metric:
             y, predictions, classes = paired_classes(observed, predicted)
             metric = self.suiting(classes)
         else:
+            if event is None and self.for_several and not _is_numeric(predicted):
+                event = next(iter(predicted))  # this score treats both classes alike
             binary = self.needs != "number" or event is not None
             y, predictions = paired(observed, predicted, binary, event)
             metric = self.suiting(None)

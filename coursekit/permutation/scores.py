@@ -9,7 +9,7 @@ from coursekit.errors import NotEstimable
 from coursekit.metrics import Metric
 from coursekit.models import OLS, Model, Sample
 from coursekit.models.sample import Array
-from coursekit.models.scoring import choose_metric
+from coursekit.models.scoring import choose_metric, choose_metrics
 from coursekit.permutation.statistics import Question
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of
@@ -23,14 +23,17 @@ def about_model(
     model: Model, sample: Sample, cv: CV, metric: str | Metric | None, engine: str
 ) -> tuple[Question, Metric]:
     """The whole procedure is run again on each shuffle, with any search that is inside it."""
-    if metric is None and sample.classes is not None:
-        metric = "log_loss" if model.gives_probabilities else "auc"
-    chosen, responses = choose_metric(metric, [model], sample), model.variables(sample.names)[0]
+    choose_metric(metric, [model], sample)  # a slip is refused before any fit
+    responses = model.variables(sample.names)[0]
     keys = np.column_stack([pd.factorize(sample.columns[name])[0] for name in responses])
     _, first, labels = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     cv = list(cv) if hasattr(cv, "__next__") else cv
     folds = folds_of(cv, sample)
     held = gather(sample, Refitter(model, sample, engine, 1).refit(folds))
+    if metric is None and sample.classes is not None:
+        usable = [m.name for m in choose_metrics(None, [model], sample, [held.gives])]
+        metric = next(name for name in ("log_loss", "auc", "accuracy") if name in usable)
+    chosen = choose_metric(metric, [model], sample, [held.gives])
 
     def refitted(batch: Array) -> Array:
         scores = np.full(len(batch), np.nan)

@@ -30,9 +30,9 @@ class Tally:
 
     splits: int = 0
     separated: int = 0
-    labelled: int = 0  # splits whose fit gave classes in place of probabilities
     failures: dict[int, str] = field(default_factory=dict)
     engine: str = "refit"
+    labelled: int = 0  # splits whose fit gave classes in place of probabilities
 
     def add(self, later: "Tally") -> None:
         self.failures |= {self.splits + split: why for split, why in later.failures.items()}

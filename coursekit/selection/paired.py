@@ -1,7 +1,7 @@
 """Two fitted models on one test set. Their errors go together, so they are compared row by row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -14,9 +14,10 @@ from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.metrics import Metric
 from coursekit.metrics.delong import delong
+from coursekit.metrics.probability import concordance
 from coursekit.models import Fitted, Sample, shared_sample
 from coursekit.models.sample import Array, rows_used
-from coursekit.models.scoring import Metrics, choose_metrics
+from coursekit.models.scoring import Metrics, choose_metrics, gives
 from coursekit.models.unseen import AsFitted
 from coursekit.refit.held_out import defined
 from coursekit.refit.loop import predict
@@ -184,8 +185,8 @@ def compare_fitted(
     models = _two_fits(fits)
     sample = shared_sample(models, data, groups, fixed(rng))
     units = require_units("A comparison", 2, len(sample), sample.groups)
-    chosen, y = choose_metrics(metrics, models, sample), sample.y
     pair = [(predict(model.train(sample), sample), model.cutoff) for model in models]
+    chosen, y = choose_metrics(metrics, models, sample, [gives(p) for p, _ in pair]), sample.y
     scores = np.array([[metric.score(y, *one) for one in pair] for metric in chosen])
 
     found = {m.name: _by_formula(m, sample, pair) if method == "auto" else None for m in chosen}
@@ -227,12 +228,15 @@ def _by_formula(
 ) -> Difference | None:
     """The test that needs no resampling, where there is one."""
     y, groups = sample.y, sample.groups
-    if metric is known.auc:
+    if metric.function is concordance:
         (first, second), covariance = delong(y, [predicted for predicted, _ in pair], groups)
         se = np.sqrt(max(np.trace(covariance) - 2 * covariance[0, 1], 0))
         df = np.inf if groups is None else groups.max()
         return by_standard_error("DeLong", first - second, se, df)
-    if (metric is known.accuracy or metric is known.error_rate) and groups is None:
-        first, second = (((p > cutoff) == y).astype(int) for p, cutoff in pair)
-        return mcnemar(first - second if metric is known.accuracy else second - first)
+    if sample.classes and groups is None:
+        usual = [each.suiting(sample.classes) for each in (known.accuracy, known.error_rate)]
+        if any(replace(metric, name=each.name) == each for each in usual):
+            # The score of one row alone is 1 or 0.
+            rows = (metric.summary(y, metric.losses(y, *one), lambda v: v, 1) for one in pair)
+            return mcnemar(np.subtract(*rows).astype(int))
     return None

@@ -16,7 +16,7 @@ from coursekit.metrics.calibration_line import (
     straight_line,
 )
 from coursekit.models import Fitted, FittedLogit, FittedOLS, Model, Sample
-from coursekit.models.model import require_model
+from coursekit.models.model import require_model, require_one_prediction
 from coursekit.models.sample import Array, Rows, rows_used
 from coursekit.models.unseen import AsFitted
 from coursekit.refit.engine import Refitter
@@ -157,6 +157,7 @@ class Recalibrated(Tuner):
         return self.method != "intercept" or super().gives_probabilities
 
     def train(self, sample: Sample) -> "FittedRecalibrated":
+        require_one_prediction(sample, "Recalibrated")
         cautions = []
         if self.is_update:
             fitted = self.candidates[0].train(sample)

@@ -11,7 +11,9 @@ from coursekit.errors import InputError, require_choice, require_count, warn
 from coursekit.metrics.calibration_line import certainty_bound
 from coursekit.models import Fitted, Model, Sample, shared_sample
 from coursekit.models.linear import FittedLinear
+from coursekit.models.model import require_one_prediction
 from coursekit.models.sample import Array, rows_used
+from coursekit.models.scoring import gives
 from coursekit.models.unseen import AsFitted
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import folds_of
@@ -203,9 +205,12 @@ def _cross_validated(refitter: Refitter, yardstick: Yardstick, repeats: int) -> 
 
 
 def _yardstick(fitted: Fitted, sample: Sample, *more: str) -> Yardstick:
+    require_one_prediction(sample, "Unlike cross_validate, validate")
     predicted, line = predict(fitted, sample), ("calibration_slope", "calibration_intercept", *more)
     if sample.classes is None:
         return Yardstick(sample.y, ("r2", "rmse", *line), None, predicted)
+    if gives(predicted) == "class":
+        raise InputError(f"{fitted.model} gives only classes. Have it predict probabilities.")
     if not fitted.model.gives_probabilities:
         return Yardstick(sample.y, ("auc",), None, predicted)
     if predicted.min() < 0 or predicted.max() > 1:

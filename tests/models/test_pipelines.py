@@ -72,6 +72,13 @@ def test_a_tuned_pipeline_keeps_the_rows_with_gaps():
     assert len(ck.cross_validate(ck.Tuned(models, 2), GAPS, 2, rng=1).predictions) == 60
 
 
+def test_the_other_procedures_keep_the_rows_with_gaps():
+    model = ck.Estimator(make_pipeline(MIXED, Ridge()), "y ~ x + kind")
+    assert "60 rows" in repr(ck.validate(model, GAPS, 20, rng=1))
+    assert ck.Recalibrated(model, cv=2).fit(GAPS).predict(GAPS).notna().all()
+    assert ck.permutation_test(model, GAPS, 4, cv=2, rng=1).pvalue == 1 / 5
+
+
 @pytest.mark.parametrize("term", ["I(x > 0)", "poly(x, 2)", "kind", "C(kind):x", "log(0.5 - x)"])
 def test_a_computed_term_is_missing_just_where_its_columns_are(term):
     keep = make_pipeline(SimpleImputer(strategy="constant", fill_value=-99), Ridge())

@@ -102,7 +102,24 @@ def test_tuning_picks_what_a_grid_search_picks():
     assert fitted.best == search.best_params_["n_neighbors"]
     assert_allclose(fitted.comparison.folds.mean(), -search.cv_results_["mean_test_score"])
     assert_allclose(fitted.predict(IRIS), search.predict_proba(X))
-    assert fitted.score(IRIS.tail(9))["accuracy"] == (search.predict(X.tail(9)) == "virginica").mean()
+    assert (
+        fitted.score(IRIS.tail(9))["accuracy"] == (search.predict(X.tail(9)) == "virginica").mean()
+    )
+
+
+def test_the_other_procedures_take_several_classes():
+    held = ck.cross_validate(BAYES, IRIS, 10, list(THEIRS), rng=1).scores
+    oob = ck.bootstrap_error(BAYES, IRIS, list(THEIRS), 20, rng=1).table.loc["oob"]
+    assert_allclose(oob, held, atol=0.06)
+    assert ck.permutation_test(BAYES, IRIS, 19, cv=2, rng=1).pvalue == 1 / 20
+    assert ck.learning_curve(
+        BAYES, IRIS, [9, 80], 3, rng=1
+    ).table.validation.is_monotonic_decreasing
+    fits = {f: ck.Estimator(GaussianNB(), f).fit(IRIS[::2]) for f in ("y ~ a + b", "y ~ b")}
+    table = ck.compare_fitted(fits, IRIS[1::2], list(THEIRS), n_resamples=50, rng=1).table
+    assert_allclose(table["y ~ b"], fits["y ~ b"].score(IRIS[1::2], list(THEIRS)))
+    assert "McNemar" in table.test["accuracy"]
+    assert (table.lower < table.difference).all()
 
 
 def test_whole_numbers_are_classes_only_if_the_model_predicts_classes():
@@ -120,6 +137,9 @@ def test_whole_numbers_are_classes_only_if_the_model_predicts_classes():
         (lambda: ck.cross_validate(BAYES, IRIS, metrics="recall"), "does not score 3 classes"),
         (lambda: ck.cross_validate(BAYES, IRIS, metrics="mse"), "does not score 3 classes"),
         (lambda: ck.TunedCutoff(BAYES).fit(IRIS), "two classes"),
+        (lambda: ck.Recalibrated(BAYES).fit(IRIS), "two classes"),
+        (lambda: ck.validate(BAYES, IRIS), "two classes"),
+        (lambda: ck.Lasso("y ~ a").fit(IRIS), "two classes"),
         (lambda: ck.Logit("y ~ a").fit(IRIS), "ck.Estimator"),
         (lambda: ck.Estimator(LogisticRegression(), "a ~ b").fit(IRIS), "regression model"),
         (lambda: ck.Estimator(GaussianNB(), "y ~ a", cutoff=0.2).fit(IRIS), "two classes"),
