@@ -13,7 +13,7 @@ Array = np.ndarray
 class ClosedForm(NamedTuple):
     of_rows: Callable[..., Array]  # the statistic of each row; it may reorder them in place
     jackknife: Callable[..., Array]  # the statistic without each value in turn
-    by_counts: bool = False  # `of_rows` takes how often each value was drawn, and then the columns
+    summands: Callable[..., Array] | None = None  # if given, `of_rows` needs only their sums
 
 
 def mean_without_each(x: Array) -> Array:
@@ -54,10 +54,6 @@ def correlation_from(sums: Array) -> Array:
     return ((xy - x * y) / np.sqrt(spread.prod(axis=0))).clip(-1, 1)
 
 
-def correlation_by_counts(counts: Array, x: Array, y: Array) -> Array:
-    return correlation_from(moments(x, y) @ counts.T)
-
-
 def correlation_without_each(x: Array, y: Array) -> Array:
     each = moments(x, y)
     return correlation_from(each.sum(axis=1, keepdims=True) - each)
@@ -75,7 +71,7 @@ def _sd(ddof: int) -> ClosedForm:
 
 MEAN = ClosedForm(lambda x: x.mean(axis=1), mean_without_each)
 MEDIAN = ClosedForm(median_of_rows, median_without_each)
-CORRELATION = ClosedForm(correlation_by_counts, correlation_without_each, by_counts=True)
+CORRELATION = ClosedForm(correlation_from, correlation_without_each, moments)
 
 _KNOWN: list[tuple[Any, ClosedForm]] = [
     (np.mean, MEAN),

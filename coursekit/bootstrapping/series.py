@@ -1,18 +1,41 @@
 """The block bootstrap: how long the blocks should be, how to draw them, and what they miss."""
 
-import numpy as np
-from scipy import fft
+import math
+from functools import cached_property
 
-Array = np.ndarray
+import numpy as np
+from numpy import fft
+from numpy.lib.stride_tricks import sliding_window_view
+
+from coursekit.splitters.batches import Array, Drawn
 
 MOST_MEMORY = 0.97  # an autocorrelation nearer to 1 cannot be told from a random walk
 
 
-def draw_blocks(size: int, n: int, length: int, rng: np.random.Generator) -> Array:
-    """`size` resamples, each made of runs of `length` rows. The last row leads on to the first."""
-    runs = np.lib.stride_tricks.sliding_window_view(np.arange(n + length - 1) % n, length)
-    starts = rng.integers(n, size=(size, -(-n // length)))
-    return runs[starts].reshape(size, -1)[:, :n]
+class Blocks(Drawn):
+    """Resamples made of runs of `length` rows, kept as where each run starts."""
+
+    def __init__(self, n: int, starts: Array, length: int) -> None:
+        self.n, self.starts, self.length = n, starts, length
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, splits: slice) -> "Blocks":
+        return Blocks(self.n, self.starts[splits], self.length)
+
+    def values(self, column: Array) -> Array:
+        """A column's values in each resample. The last row leads on to the first."""
+        runs = sliding_window_view(np.append(column, column[: self.length - 1]), self.length)
+        return runs[self.starts].reshape(len(self), -1)[:, : self.n]
+
+    @cached_property
+    def draws(self) -> Array:  # type: ignore[override]
+        return self.values(np.arange(self.n))
+
+
+def draw_blocks(size: int, n: int, length: int, rng: np.random.Generator) -> Blocks:
+    return Blocks(n, rng.integers(n, size=(size, math.ceil(n / length))), length)
 
 
 def autocorrelations(series: Array) -> Array:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from coursekit.bootstrapping.closed_forms import MEAN, closed_form
 from coursekit.bootstrapping.labels import is_labelled, matched, named
+from coursekit.bootstrapping.series import Blocks
 from coursekit.bootstrapping.study import Scheme, Study, stacked
 from coursekit.errors import InputError, NotEstimable, require_count
 from coursekit.models.sandwich import Sandwich
@@ -60,6 +61,9 @@ class StatisticStudy(Study):
         self.of_rows = None
         if engine == "auto" and self.columns and scheme.groups is None and scheme.n > 2:
             self.of_rows = self.form.of_rows if self.form else self._along_axis(statistic)
+        self.summands = (
+            self.form.summands(*self.columns) if self.form and self.form.summands else None
+        )
 
     def _given_rows(self, function: Callable) -> Any:
         """A function of several columns takes each as an argument."""
@@ -104,8 +108,10 @@ class StatisticStudy(Study):
     def evaluate(self, batch: Batch) -> Array:
         if self.of_rows is None:
             return self.apply(self.statistic, batch)
-        if self.form and self.form.by_counts:
-            return self.of_rows(batch.counts, *self.columns)[:, None]
+        if self.summands is not None:
+            return self.of_rows(self.summands @ batch.counts.T)[:, None]
+        if isinstance(batch, Blocks):
+            return self.of_rows(*map(batch.values, self.columns))[:, None]
         if isinstance(batch, Drawn):
             return self.of_rows(*(x.take(batch.draws) for x in self.columns))[:, None]
         values, sizes = np.empty((len(batch), 1)), batch.train_sizes
@@ -116,9 +122,9 @@ class StatisticStudy(Study):
         return values
 
     def estimates(self, batches: Iterable[Batch], total: int, tally: Tally) -> Array:
-        values = self._map(
-            self.evaluate, batches, total, batch_size(self.scheme.n) if self.of_rows else 16
-        )
+        # A statistic makes several arrays as large as its input, and all should stay in the cache.
+        size = batch_size(4 * self.scheme.n) if self.of_rows else 16
+        values = self._map(self.evaluate, batches, total, size)
         failed = np.flatnonzero(np.isnan(values).any(axis=1)).tolist()
         engine = "vectorised" if self.of_rows else "refit"
         tally.add(Tally(total, 0, dict.fromkeys(failed, f"the {self.label} is undefined."), engine))

@@ -44,7 +44,7 @@ class Scheme:
     def resamples(self) -> Iterator[Drawn]:
         if length := self.block_length:
             n, rng = self.n, np.random.default_rng(self.seed)
-            return (Drawn(n, series.draw_blocks(k, n, length, rng)) for k in self.batch_sizes())
+            return (series.draw_blocks(k, n, length, rng) for k in self.batch_sizes())
         splitter = Bootstrap(self.n_resamples, self.seed, stratify=self.strata is not None)
         return splitter.batches(self.n, self.strata, self.groups)
 
@@ -98,8 +98,11 @@ class Study:
     def influences(self) -> list[Influence]:
         """How the rows pull on each estimate."""
         parts, strata = self.scheme.parts()
-        batches = LeaveOneOut().batches(self.scheme.n, None, parts)
-        jackknife = self.estimates(batches, len(strata), Tally())
+        if np.array_equal(parts, np.arange(self.scheme.n)):
+            jackknife = self.jackknife()
+        else:
+            batches = LeaveOneOut().batches(self.scheme.n, None, parts)
+            jackknife = self.estimates(batches, len(strata), Tally())
         return [Influence(estimates, strata) for estimates in jackknife.T]
 
     def block_length(self) -> int:

@@ -63,8 +63,11 @@ class RobustErrors(Report):
             The two ends.
         """
         require_level(level)
-        reach = stdtrit(self.df, (1 + level) / 2) * self.se
-        return (self.coef - reach).rename("lower"), (self.coef + reach).rename("upper")
+        coef, names = self.coef.to_numpy(), self.coef.index
+        reach = stdtrit(self.df.to_numpy(), (1 + level) / 2) * self.se.to_numpy()
+        return pd.Series(coef - reach, names, name="lower"), pd.Series(
+            coef + reach, names, name="upper"
+        )
 
     @property
     def table(self) -> pd.DataFrame:

@@ -27,4 +27,12 @@ CASES = [
         lambda rng: rng.exponential(size=40) * (rng.random(40) < 0.2),
         0.2,
     ),
+    mean("Pareto with shape 3, n = 50", lambda rng: rng.pareto(3, 50), 0.5, held_back=True),
+    mean(
+        "Overdispersed counts, n = 25",
+        lambda rng: rng.negative_binomial(1, 1 / 3, 25),
+        2,
+        held_back=True,
+    ),
+    mean("A 6% event, n = 45", lambda rng: 1.0 * (rng.random(45) < 0.06), 0.06, held_back=True),
 ]

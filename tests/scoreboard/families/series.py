@@ -42,6 +42,11 @@ def case(name, draw, truth=0, statistic=np.mean, **options):
     return Case(name, draw, truth, interval, peers, goal=0.9, peer_samples=300, **options)
 
 
+def trend(rng):
+    time = np.arange(120.0)
+    return time, time + autoregression(rng.standard_t(4, 220), 0.4, 0.25)
+
+
 CASES = [
     case("Mean, AR(1) with 0.6, n = 200", lambda rng: (ar(rng, 200, 0.6),), quick=300),
     case(
@@ -54,5 +59,19 @@ CASES = [
     case(
         "Mean, a slow AR(1) hidden in noise, n = 300",
         lambda rng: (ar(rng, 300, 0.85) / 2 + rng.normal(size=300),),
+    ),
+    case("Trend, AR(2) with heavy tails, n = 120", trend, 1, slope, held_back=True),
+    case(
+        "Mean of a log-normal AR(1), n = 150",
+        lambda rng: (np.exp(0.8 * ar(rng, 150, 0.6)),),
+        np.exp(0.5),
+        held_back=True,
+    ),
+    case(
+        "Median, AR(1) with 0.7, n = 100",
+        lambda rng: (ar(rng, 100, 0.7),),
+        0,
+        np.median,
+        held_back=True,
     ),
 ]

@@ -78,6 +78,22 @@ def grouped_logistic(rng):
     return {"x": x, "y": 1 * (luck < expit(x)), "g": g}
 
 
+def bow_tie(rng):
+    x, z, w = rng.standard_t(5, (3, 60))
+    return {"x": x, "z": z + x / 2, "w": w, "y": x + z + (0.3 + abs(x)) * rng.normal(size=60)}
+
+
+def few_treated(rng):
+    g = np.repeat(np.arange(16), rng.integers(5, 30, 16))
+    x, effect = 1.0 * (g < 4), rng.normal(size=16)[g]
+    return {"x": x, "y": x + (1 + x) * effect + rng.normal(size=len(g)), "g": g}
+
+
+def rare_exposure(rng):
+    x, z = 1.0 * (np.arange(150) < 20), rng.normal(size=150)
+    return {"x": x, "z": z, "y": 1 * (rng.random(150) < expit(x + z - 1.5))}
+
+
 CASES = [
     case("Log-normal x, SD proportional to x, n = 40", fan, scipy=True, quick=300),
     case("The same with log-normal errors", skewed_fan, scipy=True),
@@ -85,4 +101,7 @@ CASES = [
     case("Ten groups of 3 to 90 rows", grouped, quick=200),
     case("Logistic, log-normal x, n = 60", logistic, ck.Logit, samples=500),
     case("Logistic, ten groups of 3 to 90 rows", grouped_logistic, ck.Logit, samples=500),
+    case("Three heavy-tailed predictors, a bow tie, n = 60", bow_tie, held_back=True),
+    case("Four noisy groups of 16 are treated", few_treated, held_back=True),
+    case("Logistic, 20 of 150 are exposed", rare_exposure, ck.Logit, samples=500, held_back=True),
 ]
