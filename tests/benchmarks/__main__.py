@@ -9,7 +9,16 @@ for library in "OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM":
     os.environ[f"{library}_THREADS"] = "1"
 os.environ.update(COURSEKIT_OFFLINE="1", TQDM_DISABLE="1")
 
-BENCHMARKS = ["resampling", "intervals", "everything", "tables", "memory", "chapters", "build", "grading"]
+BENCHMARKS = [
+    "resampling",
+    "intervals",
+    "everything",
+    "tables",
+    "memory",
+    "chapters",
+    "build",
+    "grading",
+]
 
 chosen, sys.argv[1:] = sys.argv[1:] or BENCHMARKS, []
 if not set(chosen) <= set(BENCHMARKS):
