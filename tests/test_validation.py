@@ -148,3 +148,11 @@ def test_a_model_that_only_ranks_gets_only_its_auc():
     assert list(result.table.index) == ["auc"]
     with pytest.raises(ck.InputError, match="needs probabilities"):
         result.plot()
+
+
+def test_new_rows_with_the_same_labels_and_outcomes_are_not_taken_for_the_old():
+    old, new = noise(60, 2, 0), noise(60, 2, 1)
+    for model in ck.Custom(ck.Logit("y ~ x0").fit), ck.Estimator(LinearSVC(), "y ~ ."):
+        assert ck.validate(model.fit(old), new, 20, rng=1).method == "external"
+        with pytest.raises(ck.InputError, match="these very rows"):
+            ck.validate(model.fit(old), old)

@@ -47,14 +47,16 @@ class AsFitted(Model):
             return self.fitted
         few, many = sorted([seen, sample], key=len)
         twins = many.index.get_indexer(few.index)
-        if len(few) >= ENOUGH_TO_TELL and twins.min() >= 0 and _same(few, many.take(twins)):
+        if len(few) >= ENOUGH_TO_TELL and twins.min() >= 0 and self._same(few, many.take(twins)):
             raise InputError(
                 f"{self.fitted.model} was fitted to these very rows, which would flatter it. Give "
                 "it rows that it has not seen, or pass fitted.model so that it can be refitted."
             )
         return self.fitted
 
-
-def _same(one: Sample, other: Sample) -> bool:
-    shared = one.columns.keys() & other.columns.keys()
-    return all(np.array_equal(one.columns[name], other.columns[name]) for name in shared)
+    def _same(self, one: Sample, other: Sample) -> bool:
+        """Whether the rows match in outcome and prediction. Labels alone recur in any table."""
+        predict = self.fitted.predict_rows
+        return np.array_equal(one.y, other.y) and np.allclose(
+            predict(one), predict(other), 1e-12, 0
+        )

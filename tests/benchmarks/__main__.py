@@ -12,6 +12,8 @@ os.environ.update(COURSEKIT_OFFLINE="1", TQDM_DISABLE="1")
 BENCHMARKS = [
     "resampling",
     "intervals",
+    "mending",
+    "validation",
     "everything",
     "tables",
     "memory",
