@@ -32,7 +32,7 @@ ANY_STATISTIC = Choice("expanded", "it allows for bias, skew and an uncertain st
 def choose(study: Study, tally: Tally) -> Choice:
     if study.scheme.block_length:
         return Choice("expanded", "blocks alone miss some of the dependence in a series")
-    if isinstance(study, PairsStudy) and isinstance(study.full, FittedLinear):
+    if isinstance(study, PairsStudy):
         return for_coefficients(study, tally)
     if isinstance(study, StatisticStudy) and study.is_mean and study.scheme.strata is None:
         return for_a_mean(study)
@@ -41,6 +41,12 @@ def choose(study: Study, tally: Tally) -> Choice:
 
 def for_coefficients(study: PairsStudy, tally: Tally) -> Choice:
     scheme, fitted = study.scheme, study.full
+    if not isinstance(fitted, FittedLinear):
+        return Choice(
+            "expanded",
+            "this model has no formula for a standard error. If it has a penalty, the interval is "
+            "for the shrunken coefficient, and not for the true effect",
+        )
     if not fitted.df_resid or (scheme.strata is not None and not isinstance(study, ResidualStudy)):
         return ANY_STATISTIC
     if scheme.groups is not None:

@@ -88,13 +88,13 @@ def jobs(**shape):
             *(partial(tuned_threshold, peer) for peer in solvers),
         ),
         "bootstrap, mean, B = 999, BCa": (
-            lambda: ck.bootstrap(np.mean, y, 999, rng=1).interval(),
+            lambda: ck.bootstrap(np.mean, y, 999, rng=1).interval(method="bca"),
             (lambda: stats.bootstrap((y,), np.mean, n_resamples=999, batch=200))
             if len(y) < 1e4
             else None,
         ),
         "bootstrap, OLS, B = 200, BCa": (
-            lambda: ck.bootstrap(ols, data, 200, rng=1).interval(),
+            lambda: ck.bootstrap(ols, data, 200, rng=1).interval(method="bca"),
             None,
         ),
         "bootstrap, wild, B = 200": (
@@ -102,7 +102,7 @@ def jobs(**shape):
             None,
         ),
         "bootstrap, Logit, B = 200, BCa": (
-            lambda: ck.bootstrap(logit, binary, 200, rng=1).interval(),
+            lambda: ck.bootstrap(logit, binary, 200, rng=1).interval(method="bca"),
             None,
         ),
         "bootstrap_error, OLS": (lambda: ck.bootstrap_error(ols, data, rng=1), None),

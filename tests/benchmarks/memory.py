@@ -30,7 +30,7 @@ def main():
         x = np.random.default_rng(0).lognormal(size=n)
         measure(
             f"BCa for a median, n = {n:,}, B = 9,999",
-            lambda x=x: ck.bootstrap(np.median, x, rng=1).interval(),
+            lambda x=x: ck.bootstrap(np.median, x, rng=1).interval(method="bca"),
             target,
         )
     for n, target in (100_000, ""), (1_000_000, "1,000 MB"):

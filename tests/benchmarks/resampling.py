@@ -121,7 +121,7 @@ def cutoff():
 def bca():
     x = np.random.default_rng(0).lognormal(size=10_000)
     for statistic in np.mean, np.median:
-        ours = best_time(lambda f=statistic: ck.bootstrap(f, x, rng=1).interval())
+        ours = best_time(lambda f=statistic: ck.bootstrap(f, x, rng=1).interval(method="bca"))
         peer = best_time(lambda f=statistic: stats.bootstrap((x,), f, batch=200, rng=1))
         yield (
             f"BCa for a {statistic.__name__}, n = 10,000, B = 9,999",

@@ -33,6 +33,7 @@ LINE = ck.OLS("mpg ~ weight")
         (LINE, AUTO, {"resample": "wild"}, "robust"),
         (LINE, AUTO, {"resample": "residual"}, "studentized"),
         (ck.Logit("low ~ lwt"), BIRTHS, {}, "robust"),
+        (ck.Lasso("mpg ~ weight", penalty=1), AUTO[:30], {}, "expanded"),
     ],
 )
 def test_the_rule_is_followed_and_printed_whatever_the_engine(what, data, options, method):
