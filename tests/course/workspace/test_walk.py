@@ -48,7 +48,7 @@ def menu(page, heading, *entries):
 
 
 def reach(page, name, selector, text=None):
-    """Scroll through a notebook until something is there, since JupyterLab draws only what shows."""
+    """Scroll through a notebook to find something, since JupyterLab draws only what shows."""
     found = tab(page, name).locator(selector, has_text=text).first
     panel = tab(page, name).locator(".jp-WindowedPanel-outer")
     deadline = time.monotonic() + PATIENCE / 1000
