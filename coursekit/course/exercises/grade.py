@@ -29,6 +29,7 @@ def _restored(submission: Submission, master: Master, seed: int) -> list[str]:
     """The student's cells, after the instructor's copy of those that the exercise came with."""
     preamble = SEED_LINE.sub(f"SEED = {seed}", master.preamble)
     is_whole = set(master.given) <= set(submission.cells)
-    figures = {question.figure for question in master.quiz}  # They take time, and earn nothing.
+    # Our figures take time, and nothing depends on them.
+    figures = {cell.source for cell in master.cells if "figure" in cell.metadata.get("tags", [])}
     own = [cell for cell in submission.cells if cell not in figures]
     return [preamble, *([] if is_whole else master.given), *own]

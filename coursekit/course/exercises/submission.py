@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 
@@ -23,6 +24,8 @@ TOO_LARGE = (
 ID = re.compile(r"""^STUDENT_ID *= *(?:["'“”‘’]([^"'“”‘’\n]{0,100})["'“”‘’]|(\w{1,100}))""", re.M)
 SEED = re.compile(r"^SEED *= *(\d[\d_]{0,20}) *(?:#.*)?$", re.MULTILINE)
 OPTIONS = re.compile(r"\A(?:---\n(?:.*\n)*?---\n|(?::\w.*\n)+)")
+
+_unpacked = lru_cache(maxsize=32)(Checks.unpack)  # A whole class carries the same checks.
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Submission:
     def checks(self) -> Checks:
         """The checks that the notebook carries. A grader trusts them with nothing."""
         if packed := PACKED.search(self.code):
-            return Checks.unpack(packed[1])
+            return _unpacked(packed[1])
         raise InputError(
             "It is not an exercise, or has lost the folded cell near the top that loads the "
             "checks. Copy that cell from a fresh exercise."
@@ -81,7 +84,8 @@ class Submission:
 
 def answers(cell: str, name: str) -> bool:
     """Whether a cell defines or assigns this name."""
-    return bool(re.search(rf"(?m)^[ \t]*(def +{name}\b|{name} *(=(?!=)|:))", cell))
+    pattern = rf"(?m)^[ \t]*(def +{name}\b|{name} *(=(?!=)|:))"
+    return name in cell and bool(re.search(pattern, cell))
 
 
 def parse(content: bytes) -> Submission:
