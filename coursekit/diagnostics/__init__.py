@@ -2,6 +2,7 @@
 
 from coursekit.diagnostics.binned import binned_residuals
 from coursekit.diagnostics.calibration_curve import calibration, hosmer_lemeshow
+from coursekit.diagnostics.counts import CountDiagnosis
 from coursekit.diagnostics.findings import Finding
 from coursekit.diagnostics.hypothesis import HypothesisTest
 from coursekit.diagnostics.linear import LinearDiagnosis
@@ -16,11 +17,14 @@ from coursekit.diagnostics.normality import (
     shapiro_wilk,
 )
 from coursekit.diagnostics.pictures import added_variable, partial_residuals, pp, qq
+from coursekit.diagnostics.predictor_effects import effects
 from coursekit.diagnostics.serial import breusch_godfrey
 from coursekit.diagnostics.specification import link_test, reset
+from coursekit.diagnostics.terms import term_tests
 from coursekit.diagnostics.variance import bartlett, breusch_pagan, brown_forsythe, variance_f
 from coursekit.errors import InputError
-from coursekit.models import OLS, Fitted, FittedLogit, FittedOLS, Logit
+from coursekit.models import OLS, Fitted, FittedLogit, FittedOLS
+from coursekit.models.glm import GLM, FittedGLM
 
 __all__ = [
     "Finding",
@@ -35,6 +39,7 @@ __all__ = [
     "calibration",
     "cramer_von_mises",
     "diagnose",
+    "effects",
     "events_per_variable",
     "f_test",
     "hosmer_lemeshow",
@@ -49,34 +54,37 @@ __all__ = [
     "qq",
     "reset",
     "shapiro_wilk",
+    "term_tests",
     "variance_f",
 ]
 
 
-def diagnose(fitted: Fitted) -> LinearDiagnosis | LogisticDiagnosis:
-    """Check an OLS or Logit fit. Print the result for a report, or call `.plot()` for six panels.
+def diagnose(fitted: Fitted) -> LinearDiagnosis | LogisticDiagnosis | CountDiagnosis:
+    """Check an OLS, Logit or Poisson fit. Print the result, or call `.plot()` for six panels.
 
     - `.fit`: for OLS `r`, `r2`, `adj_r2`, `mse` = RSS / (n − p) and `f`. For Logit `mcfadden_r2` =
       1 − ln L / ln L₀, `cox_snell_r2` = 1 − (L₀ / L)^(2/n), `nagelkerke_r2` (that over its
       maximum), `auc`, `brier` and `events_per_variable`. For both `loglik`, `aic` = −2 ln L + 2k
       and `bic` = −2 ln L + k ln n, where k counts a linear model's error variance, as in R.
+      For Poisson, and for events out of trials: those three, `deviance`, `null_deviance`,
+      `deviance_explained`, and `dispersion`, which is Pearson's χ² over n − p.
     - `.tests`: `statistic`, `df` and `pvalue` of each test; NaN if it cannot be run on this fit.
       `.results` holds each in full, or the reason.
     - `.vif`: the generalized variance inflation factor of each term.
     - `.influence`: by row, `leverage` and `cooks_d`; for OLS `standardized`, `studentized` and
-      `dffits`; for Logit `deviance`, `pearson` and `dbeta`. `.influential` has the rows that
+      `dffits`; otherwise `deviance`, `pearson` and `dbeta`. `.influential` has the rows that
       stand out, and `.dfbetas` each row's pull on each coefficient.
     - `.findings`: the report's sentences, each with `topic`, `concern`, `found` and `advice`.
     - `.plot(panel=name)` draws one of `.panels` alone.
 
     Parameters
     ----------
-    fitted : a fitted OLS or Logit
+    fitted : a fitted OLS, Logit or Poisson
         The fit to check, such as `ck.OLS("y ~ x").fit(data)`.
 
     Returns
     -------
-    LinearDiagnosis or LogisticDiagnosis
+    LinearDiagnosis, LogisticDiagnosis or CountDiagnosis
         The measures, tests, findings and pictures that are described above.
 
     References
@@ -93,14 +101,19 @@ def diagnose(fitted: Fitted) -> LinearDiagnosis | LogisticDiagnosis:
     >>> logistic = ck.diagnose(ck.Logit("low ~ age + lwt").fit(ck.datasets.load("birthwt")))
     >>> logistic.tests.index.tolist()
     ['likelihood_ratio', 'link', 'hosmer_lemeshow']
+    >>> absences = ck.Poisson("days ~ age + sex", quasi=True).fit(ck.datasets.load("quine"))
+    >>> ck.diagnose(absences).tests.index.tolist()
+    ['likelihood_ratio', 'link', 'overdispersion']
     """
     if isinstance(fitted, FittedOLS):
         return LinearDiagnosis(fitted)
     if isinstance(fitted, FittedLogit):
         return LogisticDiagnosis(fitted)
-    if isinstance(fitted, OLS | Logit):
+    if isinstance(fitted, FittedGLM):
+        return CountDiagnosis(fitted)
+    if isinstance(fitted, OLS | GLM):
         raise InputError(f"Fit the model first: ck.diagnose(ck.{fitted}.fit(data)).")
     raise InputError(
-        f"diagnose checks the assumptions of a fitted ck.OLS or ck.Logit; got "
+        f"diagnose checks the assumptions of a fitted ck.OLS, ck.Logit or ck.Poisson; got "
         f"{type(fitted).__name__}. Judge any other model with ck.cross_validate."
     )

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
 from coursekit.errors import NotEstimable
+from coursekit.models.glm import FittedGLM
 from coursekit.report import Axes, Part, Report, number
 
 
@@ -96,3 +97,13 @@ def f_ratio(
         raise NotEstimable(f"The {name} test has no error left to compare with. Use more rows.")
     statistic = float(max(explained, 0) / df / (unexplained / df2))
     return HypothesisTest(name, null, statistic, float(fdtrc(df, df2, statistic)), df, df2)
+
+
+def deviance_test(
+    null: str, gain: float, df: int, full: FittedGLM, quasi: bool = False, name: str = ""
+) -> HypothesisTest:
+    """Test a fall in deviance by chi-square; or, allowing for the dispersion, by F."""
+    if not (quasi or full.model.quasi):
+        return chi_square(name or "Likelihood-ratio", null, gain, df)
+    spare = full.df_resid
+    return f_ratio(name or "Quasi-likelihood F", null, gain, df, full.dispersion * spare, spare)

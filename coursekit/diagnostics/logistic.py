@@ -1,18 +1,18 @@
-"""The diagnosis of a logistic fit. Influence is Pregibon's (1981) one-step approximation."""
+"""The diagnosis of a logistic fit."""
 
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from scipy.special import expit, log_expit, xlogy
+from scipy.special import xlogy
 
 from coursekit import metrics
 from coursekit.diagnostics.binned import BinnedResiduals, binned_residuals
 from coursekit.diagnostics.calibration_curve import Calibration, calibration, hosmer_lemeshow
-from coursekit.diagnostics.diagnosis import Array, Diagnosis
+from coursekit.diagnostics.diagnosis import Array
 from coursekit.diagnostics.findings import Finding, logistic_findings
-from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
+from coursekit.diagnostics.glm import GLMDiagnosis
+from coursekit.diagnostics.hypothesis import HypothesisTest
 from coursekit.diagnostics.specification import link_test
 from coursekit.errors import InputError, NotEstimable
 from coursekit.models import FittedLogit
@@ -47,7 +47,7 @@ def events_per_variable(fitted: FittedLogit) -> float:
     return float(min(y.sum(), len(y) - y.sum()) / slopes) if slopes else np.inf
 
 
-class LogisticDiagnosis(Diagnosis):
+class LogisticDiagnosis(GLMDiagnosis):
     """The diagnosis of a logistic fit. `diagnose` lists what it holds."""
 
     fitted: FittedLogit
@@ -68,9 +68,15 @@ class LogisticDiagnosis(Diagnosis):
     @cached_property
     def null_loglik(self) -> float:
         """With the intercept alone; or, as in R, with even chances if the model has none."""
+        if self.fitted.design.formula.offsets:
+            return -self.fitted.null_deviance / 2
         y = self.fitted.sample.y
         rate = y.mean() if self.fitted.design.has_intercept else 0.5
         return float(xlogy(y.sum(), rate) + xlogy(len(y) - y.sum(), 1 - rate))
+
+    @property
+    def null_deviance(self) -> float:
+        return -2 * self.null_loglik
 
     @cached_property
     def measures(self) -> dict[str, float]:
@@ -89,13 +95,6 @@ class LogisticDiagnosis(Diagnosis):
             "events_per_variable": events_per_variable(fitted),
         }
 
-    def likelihood_ratio(self) -> HypothesisTest:
-        slopes = self.fitted.rank - self.fitted.design.has_intercept
-        if not slopes:
-            raise NotEstimable("The likelihood-ratio test needs a predictor.")
-        statistic = 2 * (self.fitted.loglik - self.null_loglik)
-        return chi_square("Likelihood-ratio", "every slope is zero", statistic, slopes)
-
     def recipes(self) -> dict[str, Callable[[], HypothesisTest]]:
         def unless_separated(test: Callable[..., HypothesisTest], values: Array) -> HypothesisTest:
             if self.fitted.separated:
@@ -107,48 +106,6 @@ class LogisticDiagnosis(Diagnosis):
             "link": lambda: unless_separated(link_test, self.fitted.log_odds),
             "hosmer_lemeshow": lambda: unless_separated(hosmer_lemeshow, self.probability),
         }
-
-    @cached_property
-    def vif(self) -> pd.Series:
-        """As for a linear model, from the coefficients' covariance. Separation leaves none."""
-        if self.fitted.separated:
-            return pd.Series(np.nan, list(self.fitted.design.terms), name="vif")
-        return super().vif
-
-    @cached_property
-    def slack(self) -> Array:
-        # Under separation the weights are vanishing, and leverage depends on when Newton stopped.
-        if self.fitted.separated:
-            return np.full(len(self.fitted.X), np.nan)
-        return super().slack
-
-    @cached_property
-    def influential(self) -> pd.DataFrame:
-        """The rows of `influence` with leverage 1 or a Cook's D over 0.5, the largest first."""
-        return self.influence[:0] if self.fitted.separated else super().influential
-
-    @cached_property
-    def influence(self) -> pd.DataFrame:
-        """Leverage h, deviance and Pearson (r) residuals, DBETA = r²h / (1 − h)², D = DBETA / p."""
-        fitted, sign = self.fitted, 2 * self.fitted.sample.y - 1
-        margin = sign * fitted.log_odds  # on this scale a probability near 1 loses no digits
-        h = self.slack if fitted.separated else fitted.leverage
-        with np.errstate(over="ignore"):
-            pearson = sign * np.exp(-margin / 2)
-            dbeta = pearson**2 * h / self.slack**2
-        deviance = sign * np.sqrt(-2 * log_expit(margin))
-        columns = {"leverage": h, "deviance": deviance, "pearson": pearson}
-        return self.by_row(columns | {"cooks_d": dbeta / fitted.rank, "dbeta": dbeta})
-
-    @cached_property
-    def dfbetas(self) -> pd.DataFrame:
-        """About how far each row moves each coefficient, in standard errors.
-
-        The change is (XᵀWX)⁻¹ xᵢ (yᵢ − pᵢ) / (1 − hᵢ). R's `dfbetas` puts the deviance residual
-        into this formula and estimates a dispersion, so it differs.
-        """
-        sign = 2 * self.fitted.sample.y - 1
-        return self.coefficient_changes(sign * expit(-sign * self.fitted.log_odds) / self.slack)
 
     @cached_property
     def calibration(self) -> Calibration:

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from coursekit.diagnostics.arrays import basis
-from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, f_ratio
+from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, deviance_test, f_ratio
 from coursekit.diagnostics.linear import LinearDiagnosis
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable, warn
-from coursekit.models import OLS, FittedLogit, FittedOLS, Logit, shared_sample
+from coursekit.models import OLS, FittedOLS, shared_sample
+from coursekit.models.glm import GLM, FittedGLM
 from coursekit.report import Axes, Part, Report, number
 
-Comparable = OLS | Logit | FittedOLS | FittedLogit
+Comparable = OLS | GLM | FittedOLS | FittedGLM
 
 
 def on_shared_rows(first: Any, second: Any) -> tuple[Any, Any]:
@@ -45,10 +46,10 @@ def on_shared_rows(first: Any, second: Any) -> tuple[Any, Any]:
 
 def nested_fits(first: Any, second: Any, data: pd.DataFrame | None) -> tuple[Any, Any]:
     """The reduced fit and the full one, in whichever order they came."""
-    kinds = (FittedOLS, FittedLogit) if data is None else (OLS, Logit)
-    if type(first) is not type(second) or type(first) not in kinds:
+    kinds = (FittedOLS, FittedGLM) if data is None else (OLS, GLM)
+    if type(first) is not type(second) or not isinstance(first, kinds):
         raise InputError(
-            "Pass two OLS models or two Logit models: both fitted, or both unfitted with data=."
+            "Pass two OLS, two Logit or two Poisson models: both fitted, or both unfitted with data=."
         )
     if data is None:
         fits = on_shared_rows(first, second)
@@ -62,6 +63,13 @@ def nested_fits(first: Any, second: Any, data: pd.DataFrame | None) -> tuple[Any
         )
     reduced, full = sorted(fits, key=lambda fit: fit.rank)
     inner, outer = (fit.X[:, fit.kept] @ fit.basis for fit in (reduced, full))
+    if isinstance(full, FittedGLM):
+        if np.any(reduced.likelihood.trials != full.likelihood.trials):
+            raise InputError("The models count different trials. Give them the same response.")
+        if reduced.model.quasi != full.model.quasi:
+            raise InputError("Only one of the models has quasi=True. Give it to both, or neither.")
+        # An offset is a special case of a term, whose coefficient is held at 1.
+        inner = np.column_stack([inner, reduced.offset - full.offset + np.zeros(len(inner))])
     if np.abs(inner - outer @ (outer.T @ inner)).max(initial=0) > 1e-6:
         raise InputError(
             f"{reduced.model} is not a special case of {full.model}, so no nested test applies. "
@@ -105,7 +113,7 @@ def f_test(
     """
     small, large = nested_fits(reduced, full, data)
     if not isinstance(large, FittedOLS):
-        raise InputError("The F test is for OLS. For Logit, use likelihood_ratio_test.")
+        raise InputError("The F test is for OLS. For Logit or Poisson, use likelihood_ratio_test.")
     gain, null = small.rss - large.rss, nested_null(small, large)
     left = LinearDiagnosis(large).rss
     return f_ratio("Nested F", null, gain, large.rank - small.rank, left, large.df_resid)
@@ -115,14 +123,14 @@ def f_test(
 def likelihood_ratio_test(
     reduced: Comparable, full: Comparable, data: pd.DataFrame | None = None
 ) -> HypothesisTest:
-    """Test whether the extra terms of a linear or logistic model matter (Wilks 1938).
+    """Test whether the extra terms of a regression matter (Wilks 1938).
 
     LR = 2 (ln L₁ − ln L₀) is chi-square in large samples, with a degree of freedom for each extra
-    coefficient.
+    coefficient. For quasi fits it is an F test, of the fall in deviance over the dispersion.
 
     Parameters
     ----------
-    reduced, full : OLS or Logit, fitted or not
+    reduced, full : OLS, Logit or Poisson, fitted or not
         The smaller model, and the larger one that contains it. Only the rows that both can use are
         used.
     data : DataFrame, optional
@@ -140,7 +148,11 @@ def likelihood_ratio_test(
     (5.43, 2)
     """
     small, large = nested_fits(reduced, full, data)
-    if isinstance(large, FittedOLS) and not LinearDiagnosis(large).rss:
+    if isinstance(large, FittedGLM):
+        warn(*large.doubts)
+        gain, df = small.deviance - large.deviance, large.rank - small.rank
+        return deviance_test(nested_null(small, large), gain, df, large)
+    if not LinearDiagnosis(large).rss:
         raise NotEstimable(f"{large.model} fits exactly, so it has no likelihood. Use more rows.")
     statistic, df = 2 * (large.loglik - small.loglik), large.rank - small.rank
     return chi_square("Likelihood-ratio", nested_null(small, large), statistic, df)

@@ -11,7 +11,8 @@ from scipy.special import betaincinv, ndtr, ndtri
 from coursekit.diagnostics.arrays import numbers
 from coursekit.diagnostics.normality import ordered_scores
 from coursekit.errors import InputError, require_choice
-from coursekit.models import FittedLogit, FittedOLS
+from coursekit.models.glm import FittedGLM
+from coursekit.models.linear import FittedLinear
 from coursekit.report import Axes, Part, Report, number
 
 Array = np.ndarray
@@ -94,11 +95,11 @@ class Scatter(Report):
         return scatter(self.table, self.trend, line, self.named, words, ax)
 
 
-def term_column(fitted: FittedOLS | FittedLogit, name: str) -> int:
+def term_column(fitted: FittedLinear, name: str) -> int:
     """The position in the design of a column that has a coefficient."""
-    if not isinstance(fitted, FittedOLS | FittedLogit):
+    if not isinstance(fitted, FittedLinear):
         raise InputError(
-            "This plot needs a fitted OLS or Logit, such as ck.OLS(formula).fit(data)."
+            "This plot needs a fitted OLS, Logit or Poisson, such as ck.OLS(formula).fit(data)."
         )
     design = fitted.design
     if len(design.terms.get(name, ())) == 1:
@@ -109,13 +110,13 @@ def term_column(fitted: FittedOLS | FittedLogit, name: str) -> int:
     return design.names.index(name)
 
 
-def working_residuals(fitted: FittedOLS | FittedLogit) -> Array:
+def working_residuals(fitted: FittedLinear) -> Array:
     """Residuals on the scale of Xβ: y − ŷ, and for a logistic fit (y − p) / (p (1 − p))."""
-    return (fitted.sample.y - fitted.mean(fitted.linear_predictor)) / fitted.weights
+    return fitted.scores / fitted.weights
 
 
-def response_label(fitted: FittedOLS | FittedLogit) -> str:
-    return fitted.design.formula.response.text if isinstance(fitted, FittedOLS) else "Log-odds"
+def response_label(fitted: FittedLinear) -> str:
+    return fitted.scale if isinstance(fitted, FittedGLM) else fitted.design.formula.response.text
 
 
 def largest(values: Array, count: int = 3) -> Array:
@@ -127,7 +128,7 @@ def can_bend(column: Array) -> bool:
     return bool(((column > column.min()) & (column < column.max())).any())
 
 
-def added_variable(fitted: FittedOLS | FittedLogit, name: str) -> Scatter:
+def added_variable(fitted: FittedLinear, name: str) -> Scatter:
     """What a predictor adds to the others: the response against it, both with the others removed.
 
     Each axis holds residuals from a regression on the other columns. The slope through them is
@@ -136,7 +137,7 @@ def added_variable(fitted: FittedOLS | FittedLogit, name: str) -> Scatter:
 
     Parameters
     ----------
-    fitted : a fitted OLS or Logit
+    fitted : a fitted OLS, Logit or Poisson
         The fit that holds the predictor.
     name : str
         The name of the predictor, as it appears in the fit's table.
@@ -166,15 +167,15 @@ def added_variable(fitted: FittedOLS | FittedLogit, name: str) -> Scatter:
     )
 
 
-def partial_residuals(fitted: FittedOLS | FittedLogit, name: str) -> Scatter:
+def partial_residuals(fitted: FittedLinear, name: str) -> Scatter:
     """The shape of a predictor's effect: its part of the fit plus the residual, against it.
 
     The points are (x, β̂ (x − x̄) + e) (Larsen and McCleary 1972). A trend that bends away from
-    the line suggests a transformation. For a logistic fit, e is the working residual.
+    the line suggests a transformation. Except for OLS, e is the working residual.
 
     Parameters
     ----------
-    fitted : a fitted OLS or Logit
+    fitted : a fitted OLS, Logit or Poisson
         The fit that holds the predictor.
     name : str
         The name of the predictor, as it appears in the fit's table.

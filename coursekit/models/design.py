@@ -39,6 +39,17 @@ class Design:
         """The design matrix of new rows."""
         return self.assemble(self.values(rows), rows)
 
+    def offset(self, rows: Rows) -> Any:
+        """The part of the linear predictor that has no coefficient."""
+        total: Any = 0.0
+        for expression in self.formula.offsets:
+            values = expression.evaluate(rows.columns, {})
+            if not isinstance(values, np.ndarray) or values.shape != (len(rows),):
+                raise InputError(f"{expression.text} must give a number for each row.")
+            require_finite(values, expression.text, rows)
+            total = total + values
+        return total
+
     def held_in(self, sample: Sample) -> Sample:
         """The sample, such that a fit to any part of it keeps this design's means and knots."""
         return replace(sample, basis={e: state for e, state in self.states.items() if e.learners})
@@ -132,7 +143,7 @@ def _coded(expression: Expression, value: Any, levels: Levels | None) -> Any:
 def require_finite(values: Array, label: str, rows: Rows) -> None:
     """Refuse an infinite value, or one such as log(−1)."""
     if not np.isfinite(values).all():
-        culprits = listing(rows.index[~np.isfinite(values)], 5)
+        culprits = listing(rows.index[~np.isfinite(values).reshape(len(rows), -1).all(axis=1)], 5)
         raise InputError(
             f"{label} is infinite or undefined in rows {culprits}. "
             "Correct or drop those rows, or use another transformation."

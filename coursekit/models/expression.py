@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from formulaic.transforms import TRANSFORMS, contrasts
 
 from coursekit.columns import Column
 from coursekit.errors import InputError
+from coursekit.models import curves
 
 
 class Factor(NamedTuple):
@@ -35,6 +36,8 @@ _NUMPY = _UFUNCS | {"where": np.where, "clip": np.clip, "round": np.round}
 _CONSTANTS = {
     "np.pi": np.pi,
     "np.e": np.e,
+    "TRUE": True,
+    "FALSE": False,
     "Treatment": contrasts.TreatmentContrasts,
     "Sum": contrasts.SumContrasts,
     "contr.treatment": contrasts.TreatmentContrasts,
@@ -50,14 +53,20 @@ ROW_WISE: dict[str, Any] = {
     "I": lambda x: x,
     "C": _factor,
     "factor": _factor,
+    "c": lambda *values: list(values),
+    "ifelse": np.where,
+    "pmin": np.minimum,
+    "pmax": np.maximum,
+    "offset": lambda x: x,
+    "cbind": lambda events, others: np.column_stack([events, others]),
 }
 REBASING = ("center", "scale", "standardize", "poly")
 # These learn a mean, a scale or knots from the training rows, and apply them to new rows.
 LEARNED: dict[str, Any] = {
-    **{name: TRANSFORMS[name] for name in (*REBASING, "cr", "cc")},
-    "bs": partial(TRANSFORMS["bs"], extrapolation="extend"),
-    "ns": partial(TRANSFORMS["cr"], constraints="center"),
+    **{name: TRANSFORMS[name] for name in ("center", "scale", "standardize", "cr", "cc")},
+    **{"poly": curves.poly, "bs": curves.bs, "ns": curves.ns},
 }
+CURVES = {"poly", "bs", "ns", "cr", "cc"}
 _SYNTAX = (
     *(ast.Expression, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Constant, ast.List, ast.Tuple),
     *(ast.keyword, ast.operator, ast.unaryop, ast.cmpop, ast.Load),
@@ -74,6 +83,12 @@ class Expression:
     code: str | None = None  # None for a bare column
     learners: tuple[str, ...] = ()
     rebases: bool = False  # all that it learns is a basis for polynomials in a row-wise value
+    outermost: str | None = None  # the function that is applied last
+
+    @property
+    def is_curve(self) -> bool:
+        """Whether it is a polynomial or a spline, whose columns mean nothing one by one."""
+        return not CURVES.isdisjoint(self.learners)
 
     def evaluate(self, columns: Mapping[str, Column], state: dict) -> Any:
         """The values on these rows. An empty `state` is filled in; a filled one is used."""
@@ -83,6 +98,8 @@ class Expression:
         try:
             with np.errstate(all="ignore"):
                 return eval(_compiled(self.code), {"__builtins__": {}}, names)
+        except InputError as error:
+            raise type(error)(f"Cannot compute {self.text}. {error}") from None
         except (TypeError, ValueError, ArithmeticError, IndexError) as error:
             text = [name for name in self.columns if not isinstance(columns[name], np.ndarray)]
             cause = f"column {text[0]!r} holds labels, not numbers" if text else error
@@ -100,19 +117,20 @@ def _compiled(code: str) -> Any:
 def parse_expression(text: str) -> Expression:
     """Check an expression and find the columns that it uses."""
     python = re.sub(QUOTED, lambda m: f"Q({m[0][1:-1]!r})" if m[0][0] == "`" else m[0], text)
-    tree, binder = ast.parse(python, mode="eval"), _Binder(text)
+    tree = ast.parse(python, mode="eval")
+    binder = _Binder(text, tree.body)
     outermost = ast.unparse(tree.body.func) if isinstance(tree.body, ast.Call) else None
     code = ast.unparse(binder.visit(tree))
     rebases = outermost in REBASING and binder.learners == [outermost]
     columns = tuple(dict.fromkeys(binder.columns))
-    return Expression(text, columns, code, tuple(binder.learners), rebases)
+    return Expression(text, columns, code, tuple(binder.learners), rebases, outermost)
 
 
 class _Binder(ast.NodeTransformer):
     """Points each name at a column or at one of our functions."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, root: ast.expr) -> None:
+        self.text, self.root = text, root
         self.columns: list[str] = []
         self.learners: list[str] = []
 
@@ -130,6 +148,8 @@ class _Binder(ast.NodeTransformer):
         name = ast.unparse(node.func)
         if name == "Q" and len(node.args) == 1 and isinstance(node.args[0], ast.Constant):
             return self.column(str(node.args[0].value))
+        if name in ("offset", "cbind") and node is not self.root:
+            raise InputError(f"In {self.text}, {name}() must stand alone, inside nothing else.")
         if name not in _FUNCTIONS or any(word.arg == "out" for word in node.keywords):
             raise InputError(
                 f"A formula cannot call {name}(). It can use log, sqrt and NumPy's other row-wise "

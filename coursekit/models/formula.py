@@ -21,6 +21,12 @@ class Formula:
     response: Expression
     terms: tuple[Term, ...]
     has_intercept: bool
+    offsets: tuple[Expression, ...] = ()  # added to the linear predictor, with no coefficient
+
+    @property
+    def counts_trials(self) -> bool:
+        """Whether the response is cbind(events, non-events)."""
+        return self.response.outermost == "cbind"
 
     @cached_property
     def expressions(self) -> tuple[Expression, ...]:
@@ -29,7 +35,8 @@ class Formula:
     @cached_property
     def predictors(self) -> tuple[str, ...]:
         """The columns that a prediction needs."""
-        return tuple(dict.fromkeys(name for e in self.expressions for name in e.columns))
+        used = *self.expressions, *self.offsets
+        return tuple(dict.fromkeys(name for e in used for name in e.columns))
 
     @property
     def is_row_wise(self) -> bool:
@@ -100,7 +107,13 @@ def _parse(text: str, columns: tuple[str, ...]) -> Formula:
     # With `log(y) ~ .` the dot must not bring y back as a predictor.
     if re.search(r"(~|\+)\s*\.\s*($|[-+])", text):
         used = [t for t in used if not (t[0].code is None and t[0].text in response.columns)]
-    return Formula(response, tuple(used), has_intercept=() in terms)
+    offsets = tuple(e for term in used for e in term if e.outermost == "offset")
+    if any((e,) not in used or offsets.count(e) > 1 or e.learners for e in offsets):
+        raise InputError(
+            f"In {text!r}, offset() must be a term of its own, worked out from each row alone."
+        )
+    used = [term for term in used if term[0] not in offsets]
+    return Formula(response, tuple(used), () in terms, offsets)
 
 
 def _term(term: Any) -> Term:

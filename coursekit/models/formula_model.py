@@ -1,6 +1,7 @@
 """Models whose columns come from a formula."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,8 +20,21 @@ class FormulaModel(Model):
 
     formula: str
 
+    takes_offset: ClassVar[bool] = False
+    takes_trials: ClassVar[bool] = False
+
     def __post_init__(self) -> None:
-        parse_formula(self.formula, ("x",))
+        formula = parse_formula(self.formula, ("x",))
+        if formula.offsets and not self.takes_offset:
+            raise InputError(
+                f"{type(self).__name__} takes no offset(). Use ck.Poisson or ck.Logit, or subtract "
+                "it from a numeric response: I(y - z) ~ x."
+            )
+        if formula.counts_trials and not self.takes_trials:
+            raise InputError(
+                f"{type(self).__name__} takes one response. For events out of trials, use "
+                "ck.Logit('cbind(events, trials - events) ~ x')."
+            )
 
     @property
     def is_classifier(self) -> bool:
@@ -56,6 +70,18 @@ class FormulaModel(Model):
 
     def design(self, sample: Sample) -> tuple[Design, Array]:
         return learn_design(self.parsed(sample.names), sample)
+
+
+def require_counts(values: Array, name: str, rows: Rows, remedy: str, whole: bool = True) -> Array:
+    """The values, if none is negative or, beyond rounding error, a fraction."""
+    counts = values.round() if whole else values
+    for wrong, fault in (counts < 0, "negative"), (np.abs(values - counts) > 1e-7, "a fraction"):
+        if wrong.any():
+            raise InputError(
+                f"{name} must be a count, but is {fault} in rows {listing(rows.index[wrong], 5)}. "
+                + (remedy if fault == "a fraction" else "Correct or drop those rows.")
+            )
+    return counts
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""What least squares and logistic regression share: a linear predictor Xβ."""
+"""What least squares, logistic and Poisson regression share: a linear predictor Xβ."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -163,7 +163,17 @@ class FittedLinear(FittedFormula):
 
     @cached_property
     def linear_predictor(self) -> Array:
-        return times(self.X, self.beta)
+        product = times(self.X, self.beta)
+        return product + self.offset if self.design.formula.offsets else product
+
+    @cached_property
+    def offset(self) -> Any:
+        return self.design.offset(self.sample)
+
+    @property
+    def scores(self) -> Array:
+        """The residuals on the scale of a count: with trials, events less expected events."""
+        return self.sample.y - self.mean(self.linear_predictor)
 
     @property
     def fitted_values(self) -> pd.Series:
@@ -198,7 +208,7 @@ class FittedLinear(FittedFormula):
         return X
 
     def predict_rows(self, rows: Rows) -> Array:
-        return self.mean(times(self.matrix(rows), self.beta))
+        return self.mean(times(self.matrix(rows), self.beta) + self.design.offset(rows))
 
     @property
     def cautions(self) -> list[str]:
@@ -226,11 +236,6 @@ class FittedLinear(FittedFormula):
         first = 1 if self.design.has_intercept and self.design.terms else 0
         table = self.table.iloc[first:].rename(columns={"coef": "estimate"})
         return intervals(table, "coefficient, with its 95% interval", ax, null=0)
-
-    def _statsmodels_data(self) -> tuple[pd.Series, pd.DataFrame]:
-        response = self.design.formula.response.text
-        X = pd.DataFrame(self.X, self.sample.index, self.design.names).loc[:, self.kept]
-        return pd.Series(self.sample.y, self.sample.index, name=response), X
 
 
 def times(X: Array, beta: Array) -> Array:

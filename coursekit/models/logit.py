@@ -5,27 +5,34 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import special
+import pandas as pd
 
+from coursekit.columns import Classes
 from coursekit.docstrings import documented
-from coursekit.errors import NotEstimable, listing
+from coursekit.errors import InputError, NotEstimable, listing
 from coursekit.metrics.confusion import require_cutoff
 from coursekit.models.firth import firth_estimate
-from coursekit.models.formula_model import FormulaModel
-from coursekit.models.least_squares import inverse, kept_columns, triangle
-from coursekit.models.linear import FittedLinear
-from coursekit.models.newton import maximum_likelihood, probability
-from coursekit.models.sample import Array, Sample
+from coursekit.models.formula import parse_formula
+from coursekit.models.formula_model import require_counts
+from coursekit.models.glm import GLM, FittedGLM
+from coursekit.models.likelihoods import Events, probability
+from coursekit.models.newton import maximum_likelihood
+from coursekit.models.ratios import Ratios, ratios
+from coursekit.models.sample import Array, Rows, Sample
 
 
 @documented
 @dataclass(frozen=True)
-class Logit(FormulaModel):
+class Logit(GLM):
     """Logistic regression by maximum likelihood: log(p / (1 − p)) = xᵀβ, with p = P(event).
 
-    The fit has what an `OLS` fit has, and also `.classify(new)` and `.confusion(test)`. If the data
-    are separated it says so. The coefficients that have no finite estimate are then ±inf, and have
-    no standard error. The cure is `firth=True`.
+    The fit has what an `OLS` fit has, and also `.odds_ratios()`, `.classify(new)` and
+    `.confusion(test)`. If the data are separated it says so. The coefficients that have no finite
+    estimate are then ±inf, and have no standard error. The cure is `firth=True`.
+
+    If each row counts the events in several trials, write `cbind(events, trials - events) ~ x`.
+    The prediction is still the probability of an event, and is scored against each row's share of
+    events. A row's trials stay together in every split and resample.
 
     Parameters
     ----------
@@ -36,6 +43,9 @@ class Logit(FormulaModel):
         Whether to add Firth's penalty, half the log-determinant of the information. The estimates
         are then always finite and less biased, and match R's brglm2. The price is that
         probabilities are drawn a little towards 1/2, which matters where events are rare.
+    quasi : bool
+        For events out of trials: whether to allow for overdispersion, as R's `quasibinomial` does.
+        The standard errors are then multiplied by the root of the fit's `.dispersion`.
 
     References
     ----------
@@ -52,125 +62,143 @@ class Logit(FormulaModel):
 
     >>> ck.Logit("y ~ x", event="yes", firth=True).fit(data.drop([3, 4])).coef.round(4).tolist()
     [-1.9459, 3.8918]
+
+    Events out of trials:
+
+    >>> doses = pd.DataFrame({"dose": [1, 2, 3, 4], "hit": [2, 5, 11, 14], "n": [15, 15, 16, 16]})
+    >>> ck.Logit("cbind(hit, n - hit) ~ dose").fit(doses).coef.round(4).tolist()
+    [-3.232, 1.3108]
     """
 
     formula: str
     event: object = None
     cutoff: float = 0.5
     firth: bool = False
+    quasi: bool = False
+
+    takes_trials = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_cutoff(self.cutoff)
+        if not self.is_classifier and (self.event is not None or self.cutoff != 0.5):
+            raise InputError("With cbind(events, non-events), leave out event= and cutoff=.")
+        if self.is_classifier and self.quasi:
+            raise InputError(
+                "quasi=True is for cbind(events, non-events). With one trial in each row, the mean "
+                "fixes the variance. If rows come in groups, use the fit's .robust(groups=...)."
+            )
+        if self.firth and (self.quasi or parse_formula(self.formula, ("x",)).offsets):
+            raise InputError("firth=True cannot be used with quasi=True or with an offset().")
 
     def __repr__(self) -> str:
         event = "" if self.event is None else f", event={self.event!r}"
         cutoff = "" if self.cutoff == 0.5 else f", cutoff={self.cutoff:.4g}"
-        return f"Logit({self.formula!r}{event}{cutoff}{', firth=True' if self.firth else ''})"
+        flags = ", firth=True" * bool(self.firth) + ", quasi=True" * bool(self.quasi)
+        return f"Logit({self.formula!r}{event}{cutoff}{flags})"
 
     @property
     def is_classifier(self) -> bool:
-        return True
+        return not parse_formula(self.formula, ("x",)).counts_trials
 
-    def train(self, sample: Sample) -> "FittedLogit":
+    @property
+    def response_kind(self) -> str:
+        return super().response_kind if self.is_classifier else "share"
+
+    def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
+        if self.is_classifier:
+            return super().outcome(rows, names)
+        return self._events(rows, names).y, None
+
+    def _events(self, rows: Rows, names: tuple[str, ...]) -> Events:
+        """Each row's share of events, and its number of trials."""
+        pair, name = self.response(rows, names)
+        remedy = "Write cbind(events, non-events), with counts and not shares."
+        events, others = (
+            require_counts(counts, f"The {place} part of {name}", rows, remedy)
+            for counts, place in zip(pair.T, ("first", "second"), strict=True)
+        )
+        if not (trials := events + others).all():
+            raise InputError(
+                f"{name} counts no trials in rows {listing(rows.index[trials == 0], 5)}, so there "
+                "is no share to predict. Drop those rows."
+            )
+        return Events(events / trials, trials)
+
+    def train(self, sample: Sample) -> "FittedEvents":
         design, X = self.design(sample)
+        has_trials = design.formula.counts_trials
+        events = self._events(sample, sample.names) if has_trials else Events(sample.y)
+        kind = FittedShares if has_trials else FittedLogit
         if self.firth:
-            return FittedLogit(self, sample, design, X, *firth_estimate(X, sample.y))
-        beta, kept, separated, basis = maximum_likelihood(X, sample.y)
-        return FittedLogit(self, sample, design, X, beta, kept, basis, separated)
+            estimate = firth_estimate(X, events.y, events.trials)
+            return kind(self, sample, design, X, *estimate, events)
+        beta, kept, separated, basis = maximum_likelihood(X, events, design.offset(sample))
+        return kind(self, sample, design, X, beta, kept, basis, events, separated)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FittedLogit(FittedLinear):
-    """A logistic regression fit."""
+class FittedEvents(FittedGLM):
+    """A logistic regression fit, with one trial in each row or several."""
 
-    separated: bool = False
-
-    statistic = "z"
-
-    def mean(self, linear_predictor: Array) -> Array:
-        # An even chance is exactly 0.5, so that rounding cannot decide which class it gets.
-        return probability(np.where(np.abs(linear_predictor) < 1e-9, 0, linear_predictor))
+    scale = "Log-odds"
+    cure_for_separation = (
+        "Pass firth=True to ck.Logit for finite estimates; or merge levels, drop the term or "
+        "gather more rows."
+    )
 
     @property
     def log_odds(self) -> Array:
         return self.linear_predictor
 
-    @cached_property
-    def weights(self) -> Array:
-        """p(1 − p), kept above 0."""
-        odds = np.exp(-np.minimum(np.abs(self.log_odds), 70))
-        return odds / (1 + odds) ** 2
+    def odds_ratios(self, level: float = 0.95) -> Ratios:
+        """Give the factor exp(β) by which one more unit of each predictor multiplies the odds.
 
-    @cached_property
-    def R_inv(self) -> Array:
-        return inverse(triangle(kept_columns(self.X, self.kept) * np.sqrt(self.weights)[:, None]))
+        Parameters
+        ----------
+        $level
 
-    @property
-    def loglik(self) -> float:
-        return float(special.log_expit((2 * self.sample.y - 1) * self.log_odds).sum())
+        Returns
+        -------
+        Ratios
+            A `.table` of each `ratio`, with its Wald interval and p-value, and a `.plot()`.
 
-    @cached_property
-    def infinite(self) -> Array:
-        """Which coefficients separation sends to infinity: those with no information left."""
-        infinite = np.zeros(len(self.beta), dtype=bool)
-        if self.separated:
-            inflation = np.linalg.norm(self.R_inv, axis=1) / np.linalg.norm(self.basis, axis=1)
-            infinite[self.kept] = inflation > 1e3
-        return infinite
-
-    @property
-    def estimates(self) -> Array:
-        return np.where(self.infinite, np.copysign(np.inf, self.beta), super().estimates)
-
-    @property
-    def standard_errors(self) -> Array:
-        return np.where(self.infinite, np.nan, super().standard_errors)
-
-    @cached_property
-    def separated_by(self) -> list[str]:
-        """Terms that between them separate the rows: each is dropped if the rest still do."""
-        if not self.separated:
-            return []
-
-        def rows_decided(dropped: list[str]) -> int:
-            X = np.delete(self.X, [j for term in dropped for j in self.design.terms[term]], axis=1)
-            if not X.size:
-                return 0
-            fit = maximum_likelihood(X, self.sample.y)
-            return int((np.abs(X @ fit.beta) > 20).sum()) if fit.separated else 0
-
-        decided = rows_decided([])
-        dropped: list[str] = []
-        for term in reversed(self.design.terms):
-            if rows_decided([*dropped, term]) >= decided:
-                dropped.append(term)
-        return [term for term in self.design.terms if term not in dropped]
-
-    @property
-    def cautions(self) -> list[str]:
-        if not self.separated:
-            return super().cautions
-        return [
-            *super().cautions,
-            f"Separation: {listing(self.separated_by)} predicts some or all rows perfectly, so no "
-            "finite estimate exists and there is no Wald test. Pass firth=True to ck.Logit for "
-            "finite estimates; or merge levels, drop the term or gather more rows.",
-        ]
-
-    def critical_value(self, level: float) -> float:
-        return float(special.ndtri((1 + level) / 2))
-
-    def pvalue(self, statistic: Array) -> Array:
-        return 2 * special.ndtr(-np.abs(statistic))
+        Examples
+        --------
+        >>> fitted = ck.Logit("low ~ smoke").fit(ck.datasets.load("birthwt"))
+        >>> fitted.odds_ratios().table.iloc[0].round(2).tolist()
+        [2.02, 1.08, 3.78, 0.03]
+        """
+        return ratios(self, "odds ratio", level)
 
     @cached_property
     def statsmodels(self) -> Any:
-        """The same fit as a statsmodels result."""
+        """The same fit as a statsmodels result. Its `predict` must be given any `offset=` anew."""
         from statsmodels.discrete.discrete_model import Logit as Regression
+        from statsmodels.genmod import families
 
-        if self.separated:
-            raise NotEstimable(self.cautions[-1])
+        from coursekit.models.to_statsmodels import statsmodels_model
+
         if self.model.firth:
             raise NotEstimable("statsmodels has no Firth's fit. Use .table, .coef and .cov.")
-        return Regression(*self._statsmodels_data()).fit(self.beta[self.kept], disp=False)
+        if self.design.formula.counts_trials:
+            pair = self.model.response(self.sample, self.sample.names)[0]
+            counts = pd.DataFrame(pair, self.sample.index, ["events", "non-events"])
+            return self._statsmodels_glm(families.Binomial(), counts)
+        if self.separated or self.design.formula.offsets:
+            return self._statsmodels_glm(families.Binomial())
+        return statsmodels_model(Regression, self).fit(self.beta[self.kept], disp=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedLogit(FittedEvents):
+    """A logistic regression of two classes."""
+
+    def mean(self, linear_predictor: Array) -> Array:
+        # An even chance is exactly 0.5, so that rounding cannot decide which class it gets.
+        return probability(np.where(np.abs(linear_predictor) < 1e-9, 0, linear_predictor))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FittedShares(FittedEvents):
+    """A logistic regression of events out of trials."""

@@ -1,12 +1,15 @@
-"""Logistic regression by Newton's method, run until the answer stops changing."""
+"""Logistic and Poisson regression by Newton's method, run until the answer stops changing."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 
 from coursekit.errors import NotEstimable
 from coursekit.models.least_squares import kept_columns, least_squares, triangle
+from coursekit.models.likelihoods import Events, Likelihood, probability
+
+__all__ = ["MaximumLikelihood", "maximum_likelihood", "probability"]
 
 Array = np.ndarray
 
@@ -20,34 +23,26 @@ class MaximumLikelihood(NamedTuple):
     basis: Array  # X[:, kept] @ basis has orthonormal columns
 
 
-def probability(log_odds: Array) -> Array:
-    """The logistic function, 1 / (1 + exp(−η))."""
-    with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-log_odds))
+def maximum_likelihood(X: Array, y: Array | Likelihood, offset: Any = 0.0) -> MaximumLikelihood:
+    """Maximise Σ log P(yᵢ | ηᵢ) for η = offset + Xβ, or find that there is no maximum.
 
-
-def maximum_likelihood(X: Array, y: Array) -> MaximumLikelihood:
-    """Maximise Σ log P(yᵢ | xᵢ), or find that the data are separated and there is no maximum.
-
-    Near a maximum Newton's steps shrink very fast. Under separation they stay large while the
-    likelihood stops improving, because it levels off on the way to infinity.
+    `y` is a likelihood, or just the 0s and 1s of a logistic regression. Near a maximum Newton's
+    steps shrink very fast. Under separation they stay large while the likelihood stops improving,
+    because it levels off on the way to infinity.
     """
-    sign = 2 * y - 1
-    beta, kept, basis = least_squares(X, sign)
+    likelihood = y if isinstance(y, Likelihood) else Events(y)
+    guess = likelihood.guess - offset
+    beta, kept, basis = least_squares(X, guess)
     if not kept.any():
         return MaximumLikelihood(beta, kept, False, basis)
-    # On orthonormal columns, units and collinearity cannot harm the steps. With the sign folded
-    # in, a row's margin is the log-odds of the class that it really has.
+    # On orthonormal columns, units and collinearity cannot harm the steps.
     Z = basis.T @ kept_columns(X, kept).T
-    Z *= sign
-    gamma = 2 * Z.sum(axis=1)  # the first Newton step from β = 0
-    margin = gamma @ Z
-    against = _odds_against(margin)
+    gamma = Z @ guess
+    eta = offset + gamma @ Z
     for _ in range(MAX_STEPS):
-        right = 1 / (1 + against)
-        wrong = against * right
-        weights = np.maximum(right * wrong, 1e-40)
-        step = _newton_step(Z * np.sqrt(weights), Z @ wrong)
+        scores, weights = likelihood.derivatives(eta)
+        weights = np.maximum(weights, 1e-40)
+        step = _newton_step(Z * np.sqrt(weights), Z @ scores)
         change = step @ Z
         # The gain in likelihood, and how far the step moves the rows that the gain comes from.
         gains, moves = weights * change**2, np.abs(change)
@@ -56,9 +51,9 @@ def maximum_likelihood(X: Array, y: Array) -> MaximumLikelihood:
         if gain < 1e-10 and not 1e-6 < move < 0.1:
             beta[kept] = basis @ (gamma + step)
             return MaximumLikelihood(beta, kept, bool(move >= 0.1), basis)
-        share, against = _safe_step(margin, change, against, moves.max())
-        gamma, margin = gamma + share * step, margin + share * change
-    raise NotEstimable("The logistic fit did not converge. Look for extreme values of a predictor.")
+        share = _safe_share(likelihood, eta, change, moves.max())
+        gamma, eta = gamma + share * step, eta + share * change
+    raise NotEstimable("The fit did not converge. Look for extreme values of a predictor.")
 
 
 def _newton_step(weighted: Array, score: Array) -> Array:
@@ -69,14 +64,11 @@ def _newton_step(weighted: Array, score: Array) -> Array:
     return lapack.dpotrs(R, score)[0]
 
 
-def _odds_against(margin: Array) -> Array:
-    return np.exp(-np.maximum(margin, -700))
-
-
-def _safe_step(margin: Array, change: Array, against: Array, largest: float) -> tuple[float, Array]:
-    """Halve a step until it raises the likelihood, as one that moves no log-odds by 1 must."""
-    share, after = 1.0, _odds_against(margin + change)
-    while share * largest > 1 and np.log1p(after).sum() > np.log1p(against).sum():
-        share /= 2
-        after = _odds_against(margin + share * change)
-    return share, after
+def _safe_share(likelihood: Likelihood, eta: Array, change: Array, largest: float) -> float:
+    """Halve a step until it raises the likelihood, as one that moves no η by over 1.75 must."""
+    share = 1.0
+    if largest > 1.75:
+        before = likelihood.loss(eta)
+        while share * largest > 1.75 and likelihood.loss(eta + share * change) > before:
+            share /= 2
+    return share

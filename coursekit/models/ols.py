@@ -85,4 +85,6 @@ class FittedOLS(FittedLinear):
         """The same fit as a statsmodels result."""
         from statsmodels.regression.linear_model import OLS as Regression
 
-        return Regression(*self._statsmodels_data()).fit(method="qr")
+        from coursekit.models.to_statsmodels import statsmodels_model
+
+        return statsmodels_model(Regression, self).fit(method="qr")

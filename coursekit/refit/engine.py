@@ -5,10 +5,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from coursekit.errors import NotEstimable, require_choice
-from coursekit.models import OLS, Estimator, Logit, Model, Sample
+from coursekit.models import OLS, Estimator, Logit, Model, Poisson, Sample
+from coursekit.models.formula_model import FormulaModel
 from coursekit.parallel import run
 from coursekit.refit.least_squares import LeastSquaresShortcut
-from coursekit.refit.logistic import NewtonShortcut
+from coursekit.refit.newton import NewtonShortcut
 from coursekit.refit.loop import plain_loop
 from coursekit.refit.refits import HELD_OUT, Refits, Wanted
 from coursekit.refit.shared_design import SharedDesign
@@ -16,7 +17,7 @@ from coursekit.refit.shortcut import Shortcut
 from coursekit.splitters.batches import Batch, Drawn
 
 ENGINES = ("auto", "refit")
-SHORTCUTS = {OLS: LeastSquaresShortcut, Logit: NewtonShortcut}
+SHORTCUTS = {OLS: LeastSquaresShortcut, Logit: NewtonShortcut, Poisson: NewtonShortcut}
 
 
 class Refitter:
@@ -35,7 +36,7 @@ class Refitter:
         if engine == "refit":
             return
         # A subclass may fit in its own way, so only these very types qualify.
-        if type(model) is OLS or (type(model) is Logit and not model.firth):
+        if isinstance(model, FormulaModel) and type(model) in SHORTCUTS and not getattr(model, "firth", False):
             formula = model.parsed(sample.names)
             is_fixed = all(e in sample.basis for e in formula.expressions if e.learners)
             if is_fixed or (formula.has_fixed_span and not coefficients):

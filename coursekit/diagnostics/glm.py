@@ -1,0 +1,74 @@
+"""What the diagnoses of logistic and Poisson fits share.
+
+Influence is Pregibon's (1981) one-step approximation.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from coursekit.diagnostics.diagnosis import Array, Diagnosis
+from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test
+from coursekit.errors import NotEstimable
+from coursekit.models.glm import FittedGLM
+
+
+class GLMDiagnosis(Diagnosis):
+    """The diagnosis of a fit by maximum likelihood."""
+
+    fitted: FittedGLM
+
+    @property
+    def null_deviance(self) -> float:
+        return self.fitted.null_deviance
+
+    def likelihood_ratio(self) -> HypothesisTest:
+        fitted = self.fitted
+        slopes = fitted.rank - fitted.design.has_intercept
+        if not slopes:
+            raise NotEstimable("The likelihood-ratio test needs a predictor.")
+        gain = self.null_deviance - fitted.deviance
+        return deviance_test("every slope is zero", gain, slopes, fitted)
+
+    @cached_property
+    def vif(self) -> pd.Series:
+        """As for a linear model, from the coefficients' covariance. Separation leaves none."""
+        if self.fitted.separated:
+            return pd.Series(np.nan, list(self.fitted.design.terms), name="vif")
+        return super().vif
+
+    @cached_property
+    def slack(self) -> Array:
+        # Under separation the weights are vanishing, and leverage depends on when Newton stopped.
+        if self.fitted.separated:
+            return np.full(len(self.fitted.X), np.nan)
+        return super().slack
+
+    @cached_property
+    def influential(self) -> pd.DataFrame:
+        """The rows of `influence` with leverage 1 or a Cook's D over 0.5, the largest first."""
+        return self.influence[:0] if self.fitted.separated else super().influential
+
+    @cached_property
+    def influence(self) -> pd.DataFrame:
+        """Leverage h, deviance and Pearson (r) residuals, DBETA = r²h / (1 − h)², D = DBETA / p.
+
+        For a quasi fit, DBETA and D are divided by the dispersion.
+        """
+        fitted = self.fitted
+        h = self.slack if fitted.separated else fitted.leverage
+        pearson = fitted.scores / np.sqrt(fitted.weights)
+        dbeta = (pearson / fitted.sigma) ** 2 * h / self.slack**2
+        sizes = np.sqrt(fitted.likelihood.deviances(fitted.linear_predictor))
+        columns = {"leverage": h, "deviance": np.copysign(sizes, pearson), "pearson": pearson}
+        return self.by_row(columns | {"cooks_d": dbeta / fitted.rank, "dbeta": dbeta})
+
+    @cached_property
+    def dfbetas(self) -> pd.DataFrame:
+        """About how far each row moves each coefficient, in standard errors.
+
+        The change is (XᵀWX)⁻¹ xᵢ (yᵢ − ŷᵢ) / (1 − hᵢ). R's `dfbetas` puts the deviance residual
+        into this formula and estimates a dispersion, so it differs.
+        """
+        return self.coefficient_changes(self.fitted.scores / self.fitted.sigma / self.slack)

@@ -1,0 +1,115 @@
+"""One test for each term of a formula, however many columns it has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test, f_ratio
+from coursekit.diagnostics.linear import LinearDiagnosis
+from coursekit.errors import InputError
+from coursekit.models import FittedOLS
+from coursekit.models.glm import FittedGLM
+from coursekit.models.least_squares import least_squares, triangle
+from coursekit.report import Axes, Part, Report
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TermTests(Report):
+    """`table` has a row for each term, with its `statistic`, `df` and `pvalue`."""
+
+    title: str
+    table: pd.DataFrame
+    notes: list[str]
+
+    def parts(self) -> list[Part]:
+        return [self.title, self.table, *self.notes]
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each term's p-value, beside the customary 0.05.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.estimates import intervals
+
+        table = self.table.assign(estimate=self.table.pvalue, lower=np.nan, upper=np.nan)
+        ax = intervals(table, "p-value; the dotted line is 0.05", ax, null=0.05)
+        ax.set_xlim(-0.02, 1.02)
+        return ax
+
+
+def term_tests(fitted: FittedOLS | FittedGLM) -> TermTests:
+    """Test each term as a whole: all the levels of a factor, or all the columns of a spline.
+
+    Each term is tested with the others in the model, except the interactions that contain it. So
+    the answer depends neither on the order of the terms nor on a factor's baseline. These are the
+    type II tests of R's `car::Anova`: F tests for OLS and for a quasi fit, and otherwise
+    likelihood-ratio tests, which hold up under separation. They take the rows to be independent.
+
+    Parameters
+    ----------
+    fitted : a fitted OLS, Logit or Poisson
+        The fit whose terms are to be tested.
+
+    Returns
+    -------
+    TermTests
+        A `.table` with each term's `statistic`, `df` and `pvalue`. A term that the others can
+        stand in for wholly has no test.
+
+    References
+    ----------
+    Fox and Weisberg (2019), chapter 5.
+
+    Examples
+    --------
+    >>> fitted = ck.Logit("low ~ lwt + race").fit(ck.datasets.load("birthwt"))
+    >>> ck.term_tests(fitted).table.loc["race"].round(2).tolist()
+    [5.43, 2.0, 0.07]
+    """
+    if not isinstance(fitted, FittedOLS | FittedGLM) or not fitted.design.terms:
+        raise InputError("term_tests needs a fitted OLS, Logit or Poisson that has a predictor.")
+    design, rows = fitted.design, {}
+    parts = dict(zip(design.terms, map(set, design.formula.terms), strict=True))
+    # The triangle has the same sums of squares as the data, in far fewer rows.
+    R = triangle(fitted.X, fitted.sample.y) if isinstance(fitted, FittedOLS) else None
+    found: dict[tuple, tuple[float, int]] = {}
+
+    def without(*terms: str) -> tuple[float, int]:
+        """The deviance, which for OLS is the residual sum of squares, and the rank."""
+        dropped = [j for term in terms for j in design.terms[term]]
+        if terms not in found and isinstance(fitted, FittedGLM):
+            fit = fitted.on_columns(np.delete(fitted.X, dropped, axis=1))
+            found[terms] = fit.deviance, fit.rank
+        elif terms not in found and R is not None:
+            X, y = np.delete(R[:, :-1], dropped, axis=1), R[:, -1]
+            beta, kept, _ = least_squares(X, y)
+            found[terms] = float(np.square(y - X @ beta).sum()), int(kept.sum())
+        return found[terms]
+
+    for term, part in parts.items():
+        containing = [other for other in parts if part < parts[other]]
+        (small, fewer), (large, more) = without(term, *containing), without(*containing)
+        test = _test(fitted, small - large, more - fewer) if more > fewer else None
+        rows[term] = [test.statistic, test.df, test.pvalue] if test else [np.nan, 0, np.nan]
+
+    is_f = isinstance(fitted, FittedOLS) or fitted.model.quasi
+    notes = [f"Each F has {fitted.df_resid:,} degrees of freedom in its denominator."] * is_f
+    if getattr(fitted.model, "firth", False):
+        notes.append("The tests compare maximised likelihoods, without Firth's penalty.")
+    title = f"{'F' if is_f else 'Likelihood-ratio'} tests of the terms of {fitted.model}"
+    table = pd.DataFrame.from_dict(rows, "index", columns=["statistic", "df", "pvalue"])
+    return TermTests(title, table, notes + list(getattr(fitted, "doubts", [])))
+
+
+def _test(fitted: FittedOLS | FittedGLM, gain: float, df: int) -> HypothesisTest:
+    null = "the term adds nothing"
+    if isinstance(fitted, FittedOLS):
+        return f_ratio("F", null, gain, df, LinearDiagnosis(fitted).rss, fitted.df_resid)
+    return deviance_test(null, gain, df, fitted)

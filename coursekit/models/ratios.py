@@ -1,0 +1,78 @@
+"""Odds ratios and rate ratios: coefficients on a log scale, as the factors that they stand for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.errors import InputError, listing, require_level
+from coursekit.report import Axes, Part, Report
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ratios(Report):
+    """`table` has each `ratio`, the `lower` and `upper` ends of its interval, and its `pvalue`."""
+
+    title: str
+    kind: str
+    table: pd.DataFrame
+    level: float
+    notes: list[str]
+
+    def interval(self) -> tuple[pd.Series, pd.Series]:
+        """Give the interval of each ratio, at the level that was asked for.
+
+        Returns
+        -------
+        low, high : Series
+            The two ends.
+        """
+        return self.table["lower"], self.table["upper"]
+
+    def parts(self) -> list[Part]:
+        return [self.title, self.table, *self.notes]
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each ratio with its interval, on a log scale.
+
+        Parameters
+        ----------
+        $ax
+
+        Returns
+        -------
+        $Axes
+        """
+        from coursekit.plots.effects import ratios
+
+        return ratios(self.table, f"{self.kind}, with its {100 * self.level:g}% interval", ax)
+
+
+def ratios(fitted: Any, kind: str, level: float) -> Ratios:
+    """exp(β ± z SE) for each coefficient that is the log of a ratio."""
+    require_level(level)
+    design = fitted.design
+    terms = dict(zip(design.terms, design.formula.terms, strict=True))
+    if not design.has_intercept:
+        raise InputError(f"Each {kind} is against a baseline, so the formula needs its intercept.")
+    curves = [label for label, term in terms.items() if any(e.is_curve for e in term)]
+    columns = [j for label in terms if label not in curves for j in design.terms[label]]
+    if not columns:
+        raise InputError(f"No term of {fitted.model} has one {kind}. Draw it with ck.effects.")
+    table = fitted.table.iloc[columns]
+    reach = fitted.critical_value(level) * table["se"]
+    with np.errstate(over="ignore"):
+        ends = {"ratio": 0, "lower": -reach, "upper": reach}
+        found = pd.DataFrame({name: np.exp(table["coef"] + shift) for name, shift in ends.items()})
+    notes = ["Each is for one more unit, or for a level against the baseline, with the rest fixed."]
+    if curves:
+        notes.append(f"The ratio changes along {listing(curves)}. Draw it with ck.effects.")
+    if products := [label for label, term in terms.items() if len(term) > 1]:
+        notes.append(
+            f"For {listing(products)} the figure is a ratio of ratios. The ratio of a predictor "
+            "in it holds only where the others in it are at 0 or at their baseline."
+        )
+    title = f"{kind.capitalize()}s of {fitted.model}, with {100 * level:g}% Wald intervals"
+    found["pvalue"] = table["pvalue"]
+    return Ratios(title, kind, found, level, [*notes, *fitted.cautions, *fitted.doubts])
