@@ -1,7 +1,7 @@
 from . import datasets, diagnostics, metrics, simulate
 from .bootstrapping import bootstrap
 from .crossval import cross_validate
-from .diagnostics import calibration, diagnose
+from .diagnostics import calibration, diagnose, effects, term_tests
 from .error_estimates import bootstrap_error
 from .errors import InputError, StatisticalWarning
 from .metrics import (
@@ -12,7 +12,7 @@ from .metrics import (
     precision_recall_curve,
     roc_curve,
 )
-from .models import OLS, Custom, Estimator, Logit
+from .models import OLS, Custom, Estimator, Logit, Poisson
 from .permutation import permutation_test
 from .plots.splits import plot_splits
 from .prediction import prediction_uncertainty
@@ -46,6 +46,7 @@ __all__ = [
     "LeavePOut",
     "Logit",
     "Metric",
+    "Poisson",
     "Recalibrated",
     "Ridge",
     "StatisticalWarning",
@@ -65,6 +66,7 @@ __all__ = [
     "decision_curve",
     "diagnose",
     "diagnostics",
+    "effects",
     "learning_curve",
     "metrics",
     "permutation_test",
@@ -75,6 +77,7 @@ __all__ = [
     "roc_curve",
     "simulate",
     "split_data",
+    "term_tests",
     "validate",
     "validation_curve",
 ]

@@ -80,7 +80,9 @@ class CountDiagnosis(GLMDiagnosis):
         if isinstance(fitted, FittedPoisson):
             up_to = [special.pdtr(k, mean).sum() for k in high]
         else:
-            up_to = [special.bdtr(np.minimum(k, trials), trials.astype(int), mean).sum() for k in high]
+            up_to = [
+                special.bdtr(np.minimum(k, trials), trials.astype(int), mean).sum() for k in high
+            ]
         observed = np.bincount((counts // width).astype(int), minlength=len(low))
         expected = np.diff(up_to, prepend=0)
         return pd.DataFrame({"low": low, "high": high, "observed": observed, "expected": expected})
@@ -165,6 +167,9 @@ class CountDiagnosis(GLMDiagnosis):
         if panel in AGAINST_FITTED:
             return self._against_fitted(panel).plot(ax)
         if panel == "influence":
-            table, named = self.influence.assign(standardized=self._standardized), self.most_influential()
+            table, named = (
+                self.influence.assign(standardized=self._standardized),
+                self.most_influential(),
+            )
             return residuals.influence(table, named, self.fitted.rank, self.cooks_d_limit, ax)
         return super()._draw(panel, ax)

@@ -67,7 +67,9 @@ class Effects(Report):
 
 
 @documented
-def effects(fitted: FittedLinear, at: Mapping[str, Any] | None = None, level: float = 0.95) -> Effects:
+def effects(
+    fitted: FittedLinear, at: Mapping[str, Any] | None = None, level: float = 0.95
+) -> Effects:
     """Show each predictor's effect: the prediction as it varies, with the others held still.
 
     The predictors are the table's own columns, so a spline, or x beside its square, makes one
@@ -114,20 +116,28 @@ def effects(fitted: FittedLinear, at: Mapping[str, Any] | None = None, level: fl
 
     tables, seen = [], {}
     for name in dict.fromkeys(name for e in formula.expressions for name in e.columns):
-        values = np.asarray(columns[name].unique().sort_values()) if isinstance(columns[name], pd.Categorical) else np.unique(columns[name])
+        values = (
+            np.asarray(columns[name].unique().sort_values())
+            if isinstance(columns[name], pd.Categorical)
+            else np.unique(columns[name])
+        )
         if isinstance(columns[name], np.ndarray) and len(values) > (20 if name in as_levels else 2):
             seen[name] = _spaced(values, min(len(values), MOST_MARKS))
             is_smooth = name not in as_levels
             values = np.linspace(*values[[0, -1]], POINTS) if is_smooth else _spaced(values, POINTS)
         shown = values if name in seen else [_plain(value) for value in values]
         table = pd.DataFrame({"predictor": name, "value": pd.Series(shown, dtype=object)})
-        tables.append(table.assign(**_predicted(fitted, pd.DataFrame(held | {name: values}), level)))
+        tables.append(
+            table.assign(**_predicted(fitted, pd.DataFrame(held | {name: values}), level))
+        )
 
     notes = list(getattr(fitted, "doubts", []))
     if any(len({name for e in term for name in e.columns}) > 1 for term in formula.terms):
         notes.append("Some predictors interact, so their effects change with at=.")
     title = f"Predictions of {fitted.model}, with {100 * level:g}% intervals for the mean"
-    return Effects(title, pd.concat(tables, ignore_index=True), held, seen, _response(fitted), notes)
+    return Effects(
+        title, pd.concat(tables, ignore_index=True), held, seen, _response(fitted), notes
+    )
 
 
 def _predicted(fitted: FittedLinear, new: pd.DataFrame, level: float) -> dict[str, Array]:

@@ -6,6 +6,7 @@ from coursekit.models.fitted import Fitted
 from coursekit.models.logit import FittedLogit, Logit
 from coursekit.models.model import Model, shared_sample
 from coursekit.models.ols import OLS, FittedOLS
+from coursekit.models.poisson import FittedPoisson, Poisson
 from coursekit.models.sample import Sample
 
 __all__ = [
@@ -15,8 +16,10 @@ __all__ = [
     "Fitted",
     "FittedLogit",
     "FittedOLS",
+    "FittedPoisson",
     "Logit",
     "Model",
+    "Poisson",
     "Sample",
     "shared_sample",
 ]

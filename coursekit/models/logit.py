@@ -103,7 +103,7 @@ class Logit(GLM):
 
     @property
     def response_kind(self) -> str:
-        return super().response_kind if self.is_classifier else "share"
+        return "number" if self.is_classifier else "share"
 
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
         if self.is_classifier:

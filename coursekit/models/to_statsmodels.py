@@ -30,7 +30,10 @@ class CodedTerm:
     def eval(self, state: dict, data: Any) -> Array:
         data = pd.DataFrame(data)
         names = [name for e in self.design.formula.expressions for name in e.columns]
-        rows, values = complete_rows(data, names)[0], np.full((len(data), len(self.columns)), np.nan)
+        rows, values = (
+            complete_rows(data, names)[0],
+            np.full((len(data), len(self.columns)), np.nan),
+        )
         values[rows.positions] = self.design.matrix(rows)[:, self.columns]
         return values
 
@@ -42,7 +45,9 @@ def statsmodels_model(kind: Any, fitted: Any, response: Any = None, **options: A
     terms = [patsy.Term([CodedTerm(label, design, js)]) for label, js in kept.items() if js]
     terms = [patsy.INTERCEPT] * design.has_intercept + terms
     frame = sample.data[list(sample.columns)]
-    built = patsy.design_matrix_builders([terms], lambda: iter([frame[:1]]), patsy.EvalEnvironment([]))[0]
+    built = patsy.design_matrix_builders(
+        [terms], lambda: iter([frame[:1]]), patsy.EvalEnvironment([])
+    )[0]
     names = np.array(design.names)[fitted.kept].tolist()
     coding = patsy.DesignInfo(names, built.factor_infos, built.term_codings)
 

@@ -10,6 +10,7 @@ from coursekit.columns import Column
 from coursekit.errors import InputError
 from coursekit.metrics.limits import few_groups
 from coursekit.models import Fitted, FittedOLS, Sample
+from coursekit.models.glm import FittedGLM
 from coursekit.models.linear import FittedLinear
 from coursekit.models.sample import Rows
 from coursekit.prediction.noise import Columns, Noise
@@ -51,19 +52,22 @@ class Question:
 
 
 def normal(fitted: object, asked: Question) -> Columns:
-    """The textbook formula. For a probability, the interval is made on the log-odds scale."""
+    """The textbook formula. For a probability or a count, the interval is made on the scale of Xβ."""
     if not isinstance(fitted, FittedLinear):
-        raise InputError("Only OLS and Logit have a normal formula. Use method='bootstrap'.")
+        raise InputError(
+            "Only OLS, Logit and Poisson have a normal formula. Use method='bootstrap'."
+        )
     if fitted.separated:
         raise InputError(fitted.cautions[-1])
     if isinstance(fitted, FittedOLS) and asked.clues is not None:
         return robust(fitted, asked, normal=True)
     X, t = fitted.matrix(asked.new), fitted.critical_value(asked.level)
-    centre, sd = X @ fitted.beta, fitted.sigma * np.sqrt(fitted.unit_variance(X))
+    centre = X @ fitted.beta + fitted.design.offset(asked.new)
+    sd = fitted.sigma * np.sqrt(fitted.unit_variance(X))
     mean = {"mean_lower": fitted.mean(centre - t * sd), "mean_upper": fitted.mean(centre + t * sd)}
-    if not isinstance(fitted, FittedOLS):
-        p = fitted.mean(centre)
-        return mean | {"mean_sd": p * (1 - p) * sd}  # the delta method
+    if isinstance(fitted, FittedGLM):
+        slope = fitted.likelihood.variances(fitted.mean(centre), 1)
+        return mean | {"mean_sd": slope * sd}  # the delta method
     new_sd = np.hypot(sd, fitted.sigma)
     return mean | {
         "mean_sd": sd,

@@ -181,8 +181,11 @@ def prediction_uncertainty(
     require_frame(new, "new")
     if n_resamples is not None:
         require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
+    kind = getattr(model, "response_kind", "number")
+    if kind == "share" and method.endswith("+"):
+        raise InputError(f"{method} is not for events out of trials. Use 'bootstrap' or 'normal'.")
     if spread is None:
-        spread = "auto" if method in ("auto", "robust") else "constant"
+        spread = "auto" if method in ("auto", "robust") or kind == "count" else "constant"
     require_choice("spread", spread, ("auto", "constant"))
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
     predictors = list(model.variables(sample.names)[1])
@@ -216,7 +219,13 @@ def prediction_uncertainty(
             table[some.positions, COLUMNS.index(name)] = values
         follows = asked.follows
 
+    if kind != "number":
+        table = table.clip(min=0)
+    if kind == "share":  # The noise in a new row's share depends on its number of trials.
+        table[:, COLUMNS.index("new_sd") :] = np.nan
+
     cautions = refitter.full.cautions + tally.cautions("resamples")
+    cautions += getattr(refitter.full, "doubts", []) if method == "normal" else []
     warn(*cautions)
     outside = np.zeros(len(new), dtype=bool)
     outside[rows.positions], remarks = find_outside(clues, n, rows.index)

@@ -36,7 +36,11 @@ class Refitter:
         if engine == "refit":
             return
         # A subclass may fit in its own way, so only these very types qualify.
-        if isinstance(model, FormulaModel) and type(model) in SHORTCUTS and not getattr(model, "firth", False):
+        if (
+            isinstance(model, FormulaModel)
+            and type(model) in SHORTCUTS
+            and not getattr(model, "firth", False)
+        ):
             formula = model.parsed(sample.names)
             is_fixed = all(e in sample.basis for e in formula.expressions if e.learners)
             if is_fixed or (formula.has_fixed_span and not coefficients):

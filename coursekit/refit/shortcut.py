@@ -96,7 +96,9 @@ class Shortcut:
         if rows is self.full.sample:
             return self.full.mean(self.full.linear_predictor + shifts @ self.Q)
         X = self.full.matrix(rows)
-        return self.full.mean(X @ self.full.beta + self.full.design.offset(rows) + shifts @ self.coordinates(X))
+        return self.full.mean(
+            X @ self.full.beta + self.full.design.offset(rows) + shifts @ self.coordinates(X)
+        )
 
     def name(self, batch: Batch) -> str:
         raise NotImplementedError
