@@ -153,7 +153,7 @@ def bootstrap_error(
     [23.9, 24.4]
     """
     sample = shared_sample([model], data, groups, fixed(rng))
-    usual = "error_rate" if sample.classes else "mse"
+    usual = "error_rate" if sample.classes else choose_metrics(None, [model], sample)[0]
     drawn = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
     refitter, tally = Refitter(model, sample, engine, n_jobs), Tally()
     predicted, cutoff = predict(refitter.full, sample), refitter.full.cutoff

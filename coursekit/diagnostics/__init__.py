@@ -97,7 +97,7 @@ def diagnose(fitted: Fitted) -> LinearDiagnosis | LogisticDiagnosis | CountDiagn
     >>> print(round(diagnosis.fit["r2"], 4))
     0.6059
     >>> [finding.topic for finding in diagnosis.findings if finding.concern]
-    ['linearity', 'variance', 'normality']
+    ['linearity', 'variance', 'normality', 'order']
     >>> logistic = ck.diagnose(ck.Logit("low ~ age + lwt").fit(ck.datasets.load("birthwt")))
     >>> logistic.tests.index.tolist()
     ['likelihood_ratio', 'link', 'hosmer_lemeshow']

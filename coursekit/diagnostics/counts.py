@@ -71,7 +71,7 @@ class CountDiagnosis(GLMDiagnosis):
 
     @cached_property
     def frequencies(self) -> pd.DataFrame:
-        """How many rows have a count from `low` to `high`: `observed`, and `expected` by the fit."""
+        """How many rows have a count from `low` to `high`: `observed`, and as `expected`."""
         fitted, trials = self.fitted, self.fitted.likelihood.trials
         counts, mean = (fitted.sample.y * trials).round(6), fitted.fitted_values.to_numpy()
         width = np.ceil((counts.max() + 1) / MOST_BARS)

@@ -49,7 +49,7 @@ def nested_fits(first: Any, second: Any, data: pd.DataFrame | None) -> tuple[Any
     kinds = (FittedOLS, FittedGLM) if data is None else (OLS, GLM)
     if type(first) is not type(second) or not isinstance(first, kinds):
         raise InputError(
-            "Pass two OLS, two Logit or two Poisson models: both fitted, or both unfitted with data=."
+            "Pass two OLS, Logit or Poisson models: both fitted, or both unfitted with data=."
         )
     if data is None:
         fits = on_shared_rows(first, second)

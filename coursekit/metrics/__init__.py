@@ -11,6 +11,9 @@ With e = y − ŷ, p a predicted probability, and TP, FP, FN, TN the confusion m
     auc                P(event outscores other)   f1            2TP / (2TP + FP + FN)
     balanced_accuracy  (recall + specificity) / 2
 
+For counts, `deviance` is the mean of 2 (y log(y / ŷ) − y + ŷ). For events out of trials,
+`deviance_per_trial` is each row's binomial deviance over its trials, so that every row counts once.
+
 Of three or more classes, the most probable is the one predicted. Balanced accuracy is then the mean
 recall, AUC is the mean for each class against the rest, and the Brier score is summed over the
 classes, so it runs from 0 to 2.
@@ -35,6 +38,7 @@ from coursekit.metrics.confusion import (
     recall,
     specificity,
 )
+from coursekit.metrics.counts import deviance, deviance_per_trial
 from coursekit.metrics.curves import precision_recall_curve, roc_curve
 from coursekit.metrics.decision import decision_curve, net_benefit
 from coursekit.metrics.metric import Metric
@@ -54,7 +58,8 @@ __all__ = [
 
 FOR_NUMBERS = (mse, rmse, mae, r2)
 FOR_CLASSES = (accuracy, error_rate, balanced_accuracy, recall, specificity, precision, npv, f1)
-BY_NAME = {metric.name: metric for metric in (*FOR_NUMBERS, *FOR_CLASSES, auc, brier, log_loss)}
+FOR_COUNTS = (deviance, deviance_per_trial)
+BY_NAME = {m.name: m for m in (*FOR_NUMBERS, *FOR_CLASSES, auc, brier, log_loss, *FOR_COUNTS)}
 # What medicine, and scikit-learn, call them.
 SYNONYMS = {
     recall: "sensitivity tpr true_positive_rate",
@@ -67,6 +72,7 @@ SYNONYMS = {
     auc: "roc_auc auroc c_statistic c_index",
     brier: "brier_score brier_score_loss",
     log_loss: "logloss cross_entropy",
+    deviance: "poisson_deviance mean_poisson_deviance",
     mse: "mean_squared_error",
     rmse: "root_mean_squared_error",
     mae: "mean_absolute_error",

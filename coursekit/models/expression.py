@@ -64,7 +64,9 @@ REBASING = ("center", "scale", "standardize", "poly")
 # These learn a mean, a scale or knots from the training rows, and apply them to new rows.
 LEARNED: dict[str, Any] = {
     **{name: TRANSFORMS[name] for name in ("center", "scale", "standardize", "cr", "cc")},
-    **{"poly": curves.poly, "bs": curves.bs, "ns": curves.ns},
+    "poly": curves.poly,
+    "bs": curves.bs,
+    "ns": curves.ns,
 }
 CURVES = {"poly", "bs", "ns", "cr", "cc"}
 _SYNTAX = (

@@ -108,6 +108,8 @@ def _parse(text: str, columns: tuple[str, ...]) -> Formula:
     if re.search(r"(~|\+)\s*\.\s*($|[-+])", text):
         used = [t for t in used if not (t[0].code is None and t[0].text in response.columns)]
     offsets = tuple(e for term in used for e in term if e.outermost == "offset")
+    if re.search(r"-\s*offset\(", text):
+        raise InputError("An offset cannot be taken away. Put the sign inside it: offset(-x).")
     if any((e,) not in used or offsets.count(e) > 1 or e.learners for e in offsets):
         raise InputError(
             f"In {text!r}, offset() must be a term of its own, worked out from each row alone."

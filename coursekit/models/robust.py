@@ -127,7 +127,7 @@ def robust_errors(fitted: Any, kind: str | None, groups: Array | None, df: str) 
     sandwich = Sandwich(
         Q=(fitted.X[:, fitted.kept] * root[:, None]) @ fitted.R_inv,
         R_inv=fitted.R_inv,
-        residuals=fitted.residuals.to_numpy() / root,
+        residuals=fitted.scores / root,
         groups=np.arange(n) if groups is None else groups,
         power=POWERS[kind[2]],
     )

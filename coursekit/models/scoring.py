@@ -13,6 +13,21 @@ Metrics = str | Metric | Iterable[str | Metric] | None
 
 # What a classifier's predictions can be, from the least telling to the most.
 KINDS = ("class", "ranking", "probability")
+# The usual metrics of each kind of numeric response. The first is the one to choose by.
+USUAL = {
+    "number": all_metrics.FOR_NUMBERS,
+    "count": (all_metrics.deviance, all_metrics.rmse, all_metrics.mae),
+    "share": (all_metrics.deviance_per_trial, all_metrics.rmse, all_metrics.mae),
+}
+
+
+def response_kind(*models: Model) -> str:
+    """Whether the models, or all the candidates inside them, predict a "count" or a "share"."""
+    inner = [each for model in models for each in getattr(model, "candidates", None) or [model]]
+    if inner != list(models):
+        return response_kind(*inner)
+    kinds = {getattr(model, "response_kind", "number") for model in models}
+    return kinds.pop() if len(kinds) == 1 else "number"
 
 
 def gives(predicted: Array, only_classes: bool = False) -> str:
@@ -31,7 +46,7 @@ def choose_metrics(
     Once the models have predicted, `given` says what each of them gave.
     """
     if metrics is None and sample.classes is None:
-        return list(all_metrics.FOR_NUMBERS)
+        return list(USUAL[response_kind(*models)])
     weakest, kind = _weakest(models, sample, given)
     if metrics is None:
         usual = map(all_metrics.get, ["accuracy", "auc", "brier", "log_loss"])
@@ -40,6 +55,12 @@ def choose_metrics(
     chosen = [all_metrics.get(m) for m in (metrics if several else [metrics])]  # type: ignore[union-attr, arg-type]
     if len({metric.name for metric in chosen}) < max(len(chosen), 1):
         raise InputError("Give one or more metrics, each with a name of its own.")
+    is_count = sample.classes is None and response_kind(*models) != "share"
+    if not is_count and any(metric.loss is all_metrics.deviance.loss for metric in chosen):
+        raise InputError(
+            "deviance is for counts. Use log_loss for a classifier, or deviance_per_trial for "
+            "events out of trials."
+        )
     for metric in (metric for metric in chosen if metric.needs != "number"):
         if sample.classes is None:
             raise InputError(
@@ -59,7 +80,7 @@ def choose_metrics(
 def choose_metric(
     metric: str | Metric | None, models: Sequence[Model], sample: Sample, given: Sequence[str] = ()
 ) -> Metric:
-    """One metric to choose by: the MSE, the Brier score, or accuracy if nothing better is there.
+    """One metric to choose by: the MSE, the deviance, the Brier score or, failing that, accuracy.
 
     Accuracy cannot tell a good model of a rare event from one that never predicts it. A proper
     score can, and the Brier score, unlike the log loss, is not decided by one probability of 0.

@@ -10,6 +10,7 @@ from coursekit.errors import InputError
 from coursekit.models.fitted import Fitted
 from coursekit.models.model import Model
 from coursekit.models.sample import Array, Rows, Sample
+from coursekit.models.scoring import response_kind
 
 ENOUGH_TO_TELL = 10  # rows; fewer could match the training rows by chance
 
@@ -30,6 +31,10 @@ class AsFitted(Model):
     @property
     def gives_probabilities(self) -> bool:
         return self.fitted.model.gives_probabilities
+
+    @property
+    def response_kind(self) -> str:
+        return response_kind(self.fitted.model)
 
     def variables(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return self.fitted.model.variables(self.fitted.sample.names)

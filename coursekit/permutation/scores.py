@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import NotEstimable
+from coursekit.errors import InputError, NotEstimable
 from coursekit.metrics import Metric
 from coursekit.models import OLS, Model, Sample
+from coursekit.models.glm import GLM
 from coursekit.models.sample import Array
 from coursekit.models.scoring import choose_metric, choose_metrics
 from coursekit.permutation.statistics import Question
@@ -24,6 +25,12 @@ def about_model(
 ) -> tuple[Question, Metric]:
     """The whole procedure is run again on each shuffle, with any search that is inside it."""
     choose_metric(metric, [model], sample)  # a slip is refused before any fit
+    for each in getattr(model, "candidates", None) or [model]:
+        if isinstance(each, GLM) and each.parsed(sample.names).offsets:
+            raise InputError(
+                "Shuffling would part each response from its offset, so the offset alone would "
+                "pass the test. Use ck.compare against a model with nothing but the offset."
+            )
     responses = model.variables(sample.names)[0]
     keys = np.column_stack([pd.factorize(sample.columns[name])[0] for name in responses])
     _, first, labels = np.unique(keys, axis=0, return_index=True, return_inverse=True)

@@ -13,5 +13,5 @@ def frequencies(table: pd.DataFrame, ax: Axes) -> Axes:
     ax.bar(middles, table.observed, 0.9 * width, color="C0", alpha=0.6)
     ax.plot(middles, table.expected, "o-", color="C1", markersize=3.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=6))
-    hint = "The line is what the model expects with no overdispersion"
+    hint = "The line is expected, with no overdispersion"
     return heading(ax, "Counts", hint, "Count", "Rows")

@@ -31,7 +31,7 @@ def ratios(table: pd.DataFrame, label: str, ax: Axes | None) -> Axes:
 def effect(
     table: pd.DataFrame, seen: np.ndarray | None, labels: tuple[str, str], ax: Axes | None
 ) -> Axes:
-    """A curve with a band, over a rug of the values `seen`; without them, a point for each level."""
+    """A curve with a band, over a rug of the values `seen`; or else a point for each level."""
     ax = axes(ax)
     if seen is None:
         places, names = np.arange(len(table)), [plain(value) for value in table["value"]]

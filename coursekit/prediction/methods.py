@@ -52,7 +52,7 @@ class Question:
 
 
 def normal(fitted: object, asked: Question) -> Columns:
-    """The textbook formula. For a probability or a count, the interval is made on the scale of Xβ."""
+    """The textbook formula. For a probability or a count, the interval is made for Xβ."""
     if not isinstance(fitted, FittedLinear):
         raise InputError(
             "Only OLS, Logit and Poisson have a normal formula. Use method='bootstrap'."

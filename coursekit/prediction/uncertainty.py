@@ -11,6 +11,7 @@ from coursekit.errors import InputError, require_choice, require_count, require_
 from coursekit.models import OLS, Model, Sample, shared_sample
 from coursekit.models.formula_model import FormulaModel
 from coursekit.models.sample import complete_rows, rows_used
+from coursekit.models.scoring import response_kind
 from coursekit.prediction import methods
 from coursekit.prediction.noise import stacked
 from coursekit.prediction.outside import find_outside
@@ -181,7 +182,7 @@ def prediction_uncertainty(
     require_frame(new, "new")
     if n_resamples is not None:
         require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
-    kind = getattr(model, "response_kind", "number")
+    kind = response_kind(model)
     if kind == "share" and method.endswith("+"):
         raise InputError(f"{method} is not for events out of trials. Use 'bootstrap' or 'normal'.")
     if spread is None:

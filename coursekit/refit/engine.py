@@ -9,8 +9,8 @@ from coursekit.models import OLS, Estimator, Logit, Model, Poisson, Sample
 from coursekit.models.formula_model import FormulaModel
 from coursekit.parallel import run
 from coursekit.refit.least_squares import LeastSquaresShortcut
-from coursekit.refit.newton import NewtonShortcut
 from coursekit.refit.loop import plain_loop
+from coursekit.refit.newton import NewtonShortcut
 from coursekit.refit.refits import HELD_OUT, Refits, Wanted
 from coursekit.refit.shared_design import SharedDesign
 from coursekit.refit.shortcut import Shortcut

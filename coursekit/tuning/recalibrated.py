@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import optimize, special
 
 from coursekit.docstrings import documented
-from coursekit.errors import NotEstimable, require_choice
+from coursekit.errors import InputError, NotEstimable, require_choice
 from coursekit.metrics.calibration_line import (
     certainty_bound,
     log_odds,
@@ -18,6 +18,7 @@ from coursekit.metrics.calibration_line import (
 from coursekit.models import Fitted, FittedLogit, FittedOLS, Model, Sample
 from coursekit.models.model import require_model, require_one_prediction
 from coursekit.models.sample import Array, Rows, rows_used
+from coursekit.models.scoring import response_kind
 from coursekit.models.unseen import AsFitted
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of
@@ -158,6 +159,11 @@ class Recalibrated(Tuner):
 
     def train(self, sample: Sample) -> "FittedRecalibrated":
         require_one_prediction(sample, "Recalibrated")
+        if response_kind(self) != "number":
+            raise InputError(
+                "Recalibrated is not for counts or shares, since a straight line could take them "
+                "below 0. Refit the model to these rows, or check it with ck.validate."
+            )
         cautions = []
         if self.is_update:
             fitted = self.candidates[0].train(sample)

@@ -1,10 +1,10 @@
 """Which bootstrap estimate of a score can be trusted, for which fit."""
 
 import numpy as np
-from scipy import special
 
 from coursekit.metrics import Metric
 from coursekit.models import Fitted, FittedLogit, FittedOLS
+from coursekit.models.glm import FittedGLM
 
 CROWDED = 0.4  # coefficients for each row; a resample holds only 63% of the rows
 LEAST_SHRINKAGE = 0.9
@@ -18,8 +18,8 @@ def doubt_about_optimism(fitted: Fitted) -> str | None:
     finds only part of the overfitting, which is harmless just when there is little to find.
     Van Houwelingen and le Cessie's (1990) factor, (χ² − slopes) / χ², measures that from one fit.
     """
-    if not isinstance(fitted, FittedOLS | FittedLogit):
-        return "a model other than OLS or Logit may memorise its rows"
+    if not isinstance(fitted, FittedOLS | FittedGLM):
+        return "a model other than OLS, Logit or Poisson may memorise its rows"
     if fitted.sample.groups is not None:
         return "the model may learn to recognise its groups"
     if fitted.separated:
@@ -27,7 +27,10 @@ def doubt_about_optimism(fitted: Fitted) -> str | None:
     y, slopes = fitted.sample.y, fitted.rank - fitted.design.has_intercept
     if isinstance(fitted, FittedLogit):
         rows, kind = min(y.sum(), (1 - y).sum()), "rows of the rarer class"
-        chi_square = 2 * (fitted.loglik + len(y) * special.entr([y.mean(), 1 - y.mean()]).sum())
+        chi_square = fitted.null_deviance - fitted.deviance
+    elif isinstance(fitted, FittedGLM):
+        rows, kind = int((fitted.likelihood.certain == 0).sum()), "informative rows"
+        chi_square = (fitted.null_deviance - fitted.deviance) / max(fitted.dispersion, 1)
     else:
         rows, kind = len(y), "rows"
         with np.errstate(all="ignore"):
@@ -44,7 +47,7 @@ def estimate_to_quote(fitted: Fitted, metric: Metric) -> tuple[str | None, str]:
     doubt = doubt_about_optimism(fitted)
     if doubt is None:
         return "optimism_corrected", "The model overfits little."
-    if not isinstance(fitted, FittedOLS | FittedLogit) or fitted.sample.groups is not None:
+    if not isinstance(fitted, FittedOLS | FittedGLM) or fitted.sample.groups is not None:
         return "oob", f"It errs on the cautious side. The others can be far too hopeful: {doubt}."
     if fitted.rank > CROWDED * len(fitted.sample):
         return None, "A resample has too few distinct rows for this model. Use ck.cross_validate."

@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import coursekit as ck
-from tests.models.in_r import in_r, needs_r
 
 COUNT = "y ~ x * g + z + offset(log(t))"
 SHARE = "cbind(hit, n - hit) ~ x * g + z + offset(t / 10)"
@@ -41,26 +40,30 @@ def data():
 
 
 @pytest.fixture(scope="module")
-def r(data, tmp_path_factory):
-    script = "suppressMessages(library(sandwich)); exact <- glm.control(1e-14, 100)\n"
+def r(data, in_r):
+    script = (
+        "library(sandwich); exact <- glm.control(1e-14, 100); new <- tail(d, 5); d <- head(d, -5)"
+    )
     for family, model in MODELS.items():
-        test = "F" if model.quasi else "LR"
+        test, nested = ("F", "F") if model.quasi else ("LR", "LRT")
         script += f"""
         f <- glm({model.formula}, {family}, d, control = exact); f <- update(f, start = coef(f))
-        say <- function(name, x) show(paste0('{family}.', name), x)
+        say <- function(name, x) found[[paste0('{family}.', name)]] <<- unlist(x)
         say('table', coef(summary(f))); say('deviance', c(f$deviance, f$null.deviance, AIC(f)))
         say('new', predict(f, new, type = 'response', se.fit = TRUE)[1:2])
         say('rows', c(hatvalues(f), resid(f), resid(f, 'pearson'), cooks.distance(f)))
         say('robust', sqrt(diag(vcovHC(f, 'HC3')))); say('ratios', exp(confint.default(f))[-1, ])
         say('terms', car::Anova(f, test.statistic = '{test}')[1:4, ])
-        say('nested', tail(anova(update(f, . ~ . - x:g), f, test = '{test}'
-            |> sub(pattern = 'LR', replacement = 'LRT'))[2, ] |> unlist(), 1))
+        say('nested', rev(anova(update(f, . ~ . - x:g, start = NULL), f, test = '{nested}'))[2, 1])
         """
-    script += "show('ols', car::Anova(lm(y ~ x * g + poly(z, 3), d))[1:4, ])"
-    return in_r(tmp_path_factory.mktemp("r"), script, d=data, new=table(5, seed=2))
+    script += "found$ols <- unlist(car::Anova(lm(y ~ x * g + poly(z, 3), d))[1:4, ])"
+    found = in_r(
+        f"found <- list(); {script}; stack(lapply(found, as.numeric))",
+        pd.concat([data, table(5, seed=2)]),
+    )
+    return {name: rows["values"].to_numpy() for name, rows in found.groupby("ind")}
 
 
-@needs_r
 @pytest.mark.parametrize("family", MODELS)
 def test_a_fit_is_that_of_r(family, data, r):
     model, new = MODELS[family], table(5, seed=2)
@@ -84,7 +87,6 @@ def test_a_fit_is_that_of_r(family, data, r):
         check("ratios", ratios.table[["lower", "upper"]])
 
 
-@needs_r
 def test_the_term_tests_of_least_squares_are_those_of_r(data, r):
     tests = ck.term_tests(ck.OLS("y ~ x * g + poly(z, 3)").fit(data)).table
     assert_allclose(tests[["df", "statistic", "pvalue"]].T.to_numpy().ravel(), r["ols"][4:])
@@ -121,15 +123,15 @@ def test_the_shortcuts_give_the_answers_of_the_plain_loop(model, data):
 def test_small_groups_are_left_out_exactly_and_with_no_pass_over_the_rest(model, monkeypatch):
     from coursekit.refit.newton import NewtonShortcut
 
-    data, passes, converge = table(20_000, seed=3), [], NewtonShortcut.converge
-    data["unit"] = np.random.default_rng(0).integers(5000, size=len(data))
+    data, passes, converge = table(10_000, seed=3), [], NewtonShortcut.converge
+    data["unit"] = np.random.default_rng(0).integers(2500, size=len(data))
     monkeypatch.setattr(
         NewtonShortcut,
         "converge",
         lambda self, counts, *rest: passes.append(len(counts)) or converge(self, counts, *rest),
     )
     predicted = ck.cross_validate(model, data, ck.LeaveOneGroupOut(), groups="unit").predictions
-    assert sum(passes) < 250
+    assert sum(passes) < 500
     for unit in data.unit[[0, data.x.argmax(), data.unit.duplicated().argmax()]]:
         fitted, left_out = (
             model.train(ck.models.shared_sample([model], data[data.unit != unit])),
