@@ -78,6 +78,8 @@ def mean_limits(
     rows, worst = (UNSEEN, most) if np.isfinite(most) else (1, losses.max())
     unseen = max(worst - mean, 0) / n
     low = _gamma_quantile(mean, variance, tail)
+    if np.isinf(most) and mean > 0:  # Such losses vary in scale, so their log has a steady SE.
+        low = float(mean * np.exp(special.ndtri(tail) * np.sqrt(variance) / mean))
     high = _gamma_quantile(mean + rows * unseen, variance + rows * unseen**2, 1 - tail)
     return low, min(high, most)
 

@@ -31,7 +31,8 @@ class Noise:
         # would seem to foretell the residual. So a weak prediction is made a constant.
         fitted = sample.y[self.rows] - self.residuals
         is_telling = fitted.std() > self.residuals.std() / 4
-        clues[PREDICTION] = np.concatenate([fitted, prediction]) * is_telling
+        is_new = len(clues) != 1  # With one predictor, the prediction says nothing more.
+        clues[PREDICTION] = np.concatenate([fitted, prediction]) * (is_telling and is_new)
         return fit_spread(self.residuals, clues, self._groups(sample))
 
     def _groups(self, sample: Sample) -> Array | None:

@@ -32,6 +32,10 @@ class Predictor:
         """A few columns that tell cheaply whether the shapes are worth trying."""
         return self.shapes[0][self.rows]
 
+    def steps(self, left: Array) -> list[Array]:
+        """The one step up or down that best explains what a fit leaves over, if any."""
+        return []
+
     def explained(self, left: Array) -> float:
         """The score statistic for adding the probe to a fit that leaves this over."""
         Z = self.probe
@@ -40,7 +44,7 @@ class Predictor:
 
 
 class Number(Predictor):
-    """A numeric predictor, for which the size may be a trend, a power, a bowl or a smooth curve."""
+    """A numeric predictor, for which the size may be a trend, a bowl, a curve or a step."""
 
     def standardized(self, x: Array) -> Array:
         return self.centred(x) / x[self.rows].std()
@@ -76,6 +80,16 @@ class Number(Predictor):
             if np.diff(knots).min() > 1e-6:
                 shapes.append(natural_spline(z, knots))
         return [self.centred(shape) for shape in shapes]
+
+    def steps(self, left: Array) -> list[Array]:
+        order = self.z[self.rows].argsort()
+        z, n, below = self.z[self.rows][order], len(order), np.arange(1, len(order))
+        gain = (left[order] - left.mean()).cumsum()[:-1] ** 2 / (below * (n - below))
+        gain *= (np.diff(z) > 0) & (np.minimum(below, n - below) >= max(n / 10, FEWEST_ROWS))
+        if not gain.any() or len(self.shapes) == 1:
+            return []
+        cut = z[gain.argmax() : gain.argmax() + 2].mean()
+        return [self.centred(self.z[:, None] > cut)]
 
 
 def predictor_of(clue: Column, rows: Array | slice) -> Predictor | None:

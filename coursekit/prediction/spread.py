@@ -40,6 +40,7 @@ class Fit(NamedTuple):
     inverse: Array  # of the columns' Gram matrix
     deviance: float
     dispersion: float
+    cuts: int  # Each step has a place as well as a height, and the place was searched for.
 
 
 def fit_spread(residuals: Array, clues: dict[str, Column], groups: Array | None) -> Spread:
@@ -83,13 +84,15 @@ class Search:
 
     def stepwise(self, constant: Array) -> list[Fit]:
         """Add the predictor that lowers the BIC most, while one does. Return all that was tried."""
-        best = self.fit((), constant)
+        best = self.fit((), constant, 0)
         fits = [best]
         for _ in range(MOST_TERMS):
+            left = self.sizes / np.exp(best.columns[self.rows] @ best.beta) - 1
             tried = [
-                self.fit((*best.names, name), np.hstack([best.columns, shape]))
-                for name in self.shortlist(best)
-                for shape in self.predictors[name].shapes
+                self.fit((*best.names, name), np.hstack([best.columns, shape]), best.cuts + cuts)
+                for name, predictor in self.shortlist(best, left).items()
+                for cuts, shapes in enumerate([predictor.shapes, predictor.steps(left)])
+                for shape in shapes
                 if FEWEST_ROWS * (len(best.beta) + shape.shape[1]) <= len(self.sizes)
             ]
             fits += tried
@@ -100,17 +103,17 @@ class Search:
             best = tried[np.argmin(scores) - 1]
         return fits
 
-    def shortlist(self, fit: Fit) -> list[str]:
+    def shortlist(self, fit: Fit, left: Array) -> dict[str, Predictor]:
         """The few predictors that explain most of what the fit leaves over, by a score test."""
-        left = self.sizes / np.exp(fit.columns[self.rows] @ fit.beta) - 1
         promise = {
             name: predictor.explained(left) - predictor.probe.shape[1]
             for name, predictor in self.predictors.items()
             if name not in fit.names
         }
-        return [n for n in sorted(promise, key=promise.__getitem__)[-SHORTLIST:] if promise[n] > 1]
+        best = sorted(promise, key=promise.__getitem__)[-SHORTLIST:]
+        return {name: self.predictors[name] for name in best if promise[name] > 1}
 
-    def fit(self, names: tuple[str, ...], columns: Array) -> Fit:
+    def fit(self, names: tuple[str, ...], columns: Array, cuts: int) -> Fit:
         """A gamma regression with a log link. Its weights are all 1, so one inverse serves."""
         Z = columns[self.rows]
         inverse = np.linalg.inv(Z.T @ Z + 1e-8 * np.eye(Z.shape[1]))
@@ -125,7 +128,7 @@ class Search:
         shares = self.sizes * np.exp(Z @ -beta)
         deviance = 2 * np.sum(shares - 1 - np.log(shares))
         dispersion = np.sum((shares - 1) ** 2) / max(len(Z) - len(beta), 1)
-        return Fit(names, columns, beta, inverse, deviance, dispersion)
+        return Fit(names, columns, beta, inverse, deviance, dispersion, cuts)
 
     def dispersion(self, fits: list[Fit]) -> float:
         """That of the closest fit, since a spread that was missed would pass for dispersion."""
@@ -135,7 +138,8 @@ class Search:
     def bic(self, fit: Fit, dispersion: float) -> float:
         """With a further price on each predictor, for having been picked from several."""
         choice = np.log(max(len(self.predictors), 1)) * len(fit.names)
-        return fit.deviance / dispersion + len(fit.beta) * np.log(len(self.sizes)) + 2 * choice
+        size = len(fit.beta) + fit.cuts
+        return fit.deviance / dispersion + size * np.log(len(self.sizes)) + 2 * choice
 
 
 def design_effect(sizes: Array, groups: Array | None) -> float:

@@ -21,7 +21,7 @@ from coursekit.metrics.limits import UNDEFINED, Interval
 from coursekit.models import Sample
 from coursekit.progress import progress
 from coursekit.refit.engine import Refitter
-from coursekit.refit.held_out import HeldOut, defined, gather
+from coursekit.refit.held_out import HeldOut, gather
 from coursekit.refit.refits import Tally
 from coursekit.splitters.batches import Array, LeftOut
 
@@ -135,19 +135,17 @@ class NestedCV:
         inner, outer = np.hstack([nesting.scores(metric) for nesting in self.repeats])
         if np.isnan(inner - outer).all():
             return UNDEFINED
-        inflation = self.inflation(metric, inner - outer)
-        some = [nesting.outer for nesting in self.repeats[: 5 if has_formula(metric) else 1]]
-        ends = np.mean([tested.interval(metric, level, inflation) for tested in some], axis=0)
-        if not ends[0] < ends[1]:
-            return float(ends[0]), float(ends[1])
-        # The margin keeps a perfect score at a finite place on the scale.
-        margin, (least, most) = (ends[1] - ends[0]) / 20, metric.bounds
+        least, most = metric.bounds
+        margin = np.nanstd(outer) / 20 or 1e-3  # It keeps a perfect score finite on the scale.
         scale = Unbounded(least - margin, most + margin)
         pooled = [nesting.outer.score(metric) for nesting in self.repeats]
-        score = np.mean(pooled) if metric.pooled else defined(outer).mean()
-        smaller = scale.to(defined(inner).mean()) - scale.to(score)
+        score = scale.to(np.nanmean(pooled if metric.pooled else outer))
+        handicap = scale.to(np.nanmean(inner)) - score  # of the inner fits, which lack a fold more
+        inflation = self.inflation(metric, scale.back(scale.to(inner) - handicap) - outer)
+        some = [nesting.outer for nesting in self.repeats[: 5 if has_formula(metric) else 1]]
+        ends = np.mean([tested.interval(metric, level, inflation) for tested in some], axis=0)
         # Inner fits lack two folds and outer fits one. Carry the trend on to a fit that lacks none.
-        centre = scale.to(score) - (self.k - 2) / self.k * smaller
+        centre = score - (self.k - 2) / self.k * handicap
         shift = centre - scale.to(np.mean(pooled[: len(some)]))
         low, high = np.clip(scale.back(scale.to(ends) + shift), least, most)
         if metric.by_chance is not None and metric.greater_is_better:

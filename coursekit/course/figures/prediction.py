@@ -50,3 +50,19 @@ def misses(studies: Mapping[str, pd.DataFrame], methods: Iterable[str]) -> None:
     panels[0].set_xlim(0, max(0.35, 1.4 * panels[0].get_xlim()[1]))  # room for the labels
     panels[0].invert_yaxis()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+
+
+def along_x(coverage: Mapping[str, pd.DataFrame], widths: Mapping[str, pd.DataFrame]) -> None:
+    """A column for each population: coverage along x above, and relative width below."""
+    count = len(coverage)
+    _, axes = plt.subplots(2, count, figsize=(9, 4.6), sharex=True, sharey="row", squeeze=False)
+    for (above, below), name in zip(axes.T, coverage, strict=True):
+        for ax, table, right in (above, coverage[name], 0.95), (below, widths[name], 1):
+            ax.plot(table, "o-", markersize=3, label=list(table))
+            ax.axhline(right, color="black", linestyle="--", linewidth=1)
+        above.set_title(name)
+        below.set_xlabel("$x_0$")
+    axes[0, 0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes[0, 0].set_ylabel("Coverage")
+    axes[1, 0].set_ylabel("Width / width needed")
+    axes[0, 0].legend(loc="lower left")

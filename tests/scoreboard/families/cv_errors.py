@@ -1,6 +1,6 @@
 """A cross-validated score, against that of the fit to all rows on 10,000 new ones."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -60,4 +60,24 @@ CASES = [
     case("AUC, n = 100, five predictors", LOGIT, "auc", 100, logistic(5, 1)),
     case("AUC of pure noise, n = 100", LOGIT, "auc", 100, logistic(5, 0)),
     case("Brier score, 10% events, n = 300", LOGIT, "brier", 300, logistic(3, 1.5, -3)),
+]
+
+
+def clinics(rng, n):
+    """Groups of six rows, which share part of each predictor and half of the noise's variance."""
+    g = np.arange(n) // 6
+    shared = rng.normal(size=(g[-1] + 1, 4))[g]
+    d = table(rng, n, 3) + shared[:, :3]
+    return d.assign(y=d.x0 + shared[:, 3] + rng.normal(size=n), g=g)
+
+
+def curved(rng, n):
+    return table(rng, n, 4).assign(y=lambda d: d.x0 + d.x1**2 / 2 + rng.normal(size=n))
+
+
+afterwards = partial(case, held_back=True)
+CASES += [
+    afterwards("MSE, 20 groups of six", OLS, "mse", 120, clinics),
+    afterwards("R² of a line through a curve, n = 80", OLS, "r2", 80, curved),
+    afterwards("accuracy near 0.9, n = 200", LOGIT, "accuracy", 200, logistic(2, 2.5, -2)),
 ]

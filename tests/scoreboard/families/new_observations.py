@@ -1,10 +1,13 @@
 """A new observation, at the worst of five x; width as a multiple of what is needed there."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from scipy import stats
 from sklearn.linear_model import LinearRegression
+from sklearn.neighbors import KNeighborsRegressor
 
 import coursekit as ck
 from tests.scoreboard.case import Case
@@ -54,4 +57,22 @@ CASES = [
     case("it changes too gently to be sure of", lambda d: np.exp(0.15 * d.a)),
     case("it doubles in one step", lambda d: 1 + (d.b > 0.5), "b"),
     case("it follows a predictor, with t(3) noise", lambda d: np.exp(d.a / 2), noise=stats.t(3)),
+]
+
+afterwards = partial(case, held_back=True)
+CASES += [
+    afterwards("even spread, n = 30", lambda d: 1, n=30),
+    afterwards("SD proportional to a log-normal x", lambda d: d.a, x=stats.lognorm(0.6)),
+    afterwards("SD is the root of the mean", lambda d: np.sqrt(d.a + d.b), x=stats.uniform(0, 9)),
+    afterwards(
+        "a hump, with skewed noise", lambda d: 0.4 + np.exp(-(d.a**2)), noise=stats.gamma(2, -2)
+    ),
+    afterwards("the spread follows a predictor, n = 60", lambda d: np.exp(d.a / 2), n=60),
+    afterwards(
+        "it follows a predictor, and the model is ten nearest neighbours",
+        lambda d: np.exp(d.c / 2),
+        "c",
+        model=ck.Estimator(KNeighborsRegressor(10), "y ~ a + b + c"),
+        samples=20,
+    ),
 ]
