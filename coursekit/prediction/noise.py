@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from coursekit.columns import Column, as_column
+from coursekit.columns import Column, as_column, named_column
 from coursekit.models import Sample
 from coursekit.prediction.spread import Spread, fit_spread
 from coursekit.splitters.batches import Array
 
 Columns = dict[str, Array]
 
+DAY = pd.Timedelta(days=1)
 PREDICTION = "the prediction"
 
 
@@ -70,10 +71,12 @@ class Noise:
 
 def stacked(old: pd.DataFrame, new: pd.DataFrame, names: list[str]) -> dict[str, Column]:
     """Each column over the rows of the data and then over the new rows, coded alike."""
-    return {name: _joined(old[name], new[name]) for name in names}
+    return {name: _joined(named_column(old, name), named_column(new, name)) for name in names}
 
 
 def _joined(old: pd.Series, new: pd.Series) -> Column:
+    if old.dtype.kind in "mM":  # Only a pipeline can use a date. It is made a number of days.
+        old, new = ((pd.Series(c, dtype=old.dtype) - old.min()) / DAY for c in (old, new))
     first, second = as_column(old), as_column(new)
     if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
         return np.concatenate([first, second])

@@ -10,8 +10,9 @@ from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.models import OLS, Model, Sample, shared_sample
 from coursekit.models.formula_model import FormulaModel
+from coursekit.models.model import require_one_prediction, required
 from coursekit.models.sample import complete_rows, rows_used
-from coursekit.models.scoring import response_kind
+from coursekit.models.scoring import gives, response_kind
 from coursekit.prediction import methods
 from coursekit.prediction.noise import stacked
 from coursekit.prediction.outside import find_outside
@@ -190,7 +191,8 @@ def prediction_uncertainty(
     require_choice("spread", spread, ("auto", "constant"))
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
     predictors = list(model.variables(sample.names)[1])
-    rows, _ = complete_rows(new, predictors)
+    require_one_prediction(sample, "prediction_uncertainty")
+    rows, _ = complete_rows(new, required(model, sample.names))
     method, n_resamples = _choose(model, sample, method, spread, n_resamples, len(rows))
     folds = _folds(method, cv, sample, level)
     n_refits = n_resamples if method == "bootstrap" else sum(map(len, folds))
@@ -208,6 +210,8 @@ def prediction_uncertainty(
         some, both = rows.take(places), np.concatenate([np.arange(n), n + places])
         own = {name: clue[both] for name, clue in clues.items()} if spread == "auto" else None
         asked = methods.Question(sample, some, predict(refitter.full, some), level, own)
+        if sample.classes is not None and gives(asked.prediction) != "probability":
+            raise InputError(f"{model} gives no probabilities. Have it predict the event's chance.")
         wanted = Wanted(held_out=sample.classes is None, new=some)
         if method == "bootstrap":
             drawn = Bootstrap(n_refits, sample.seed).batches(n, None, sample.groups)

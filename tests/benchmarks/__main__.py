@@ -12,6 +12,7 @@ os.environ.update(COURSEKIT_OFFLINE="1", TQDM_DISABLE="1")
 BENCHMARKS = [
     "resampling",
     "intervals",
+    "prediction",
     "mending",
     "validation",
     "everything",

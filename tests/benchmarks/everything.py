@@ -115,7 +115,7 @@ def jobs(**shape):
             lambda: smf.ols(formula, data).fit().get_prediction(new).summary_frame(),
         ),
         "prediction, bootstrap, B = 200": (
-            lambda: ck.prediction_uncertainty(ols, data, new, n_resamples=200, rng=1),
+            lambda: ck.prediction_uncertainty(ols, data, new, "bootstrap", n_resamples=200, rng=1),
             None,
         ),
         "prediction, jackknife+": (
