@@ -1,5 +1,6 @@
 """A column as the library uses it: numbers, labels, or the classes of an outcome."""
 
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -38,13 +39,40 @@ class Several(Classes):
     """Three or more labels, in sorted order, that 0, 1, 2, ... stand for. None is the event."""
 
 
-def require_frame(data: object, name: str = "data") -> None:
-    """Refuse anything but a DataFrame."""
-    if not isinstance(data, pd.DataFrame):
+def as_pandas(data: Any) -> Any:
+    """A table or a column of polars as one of pandas. Anything else is left as it is."""
+    if not is_polars(data):
+        return data
+    import narwhals as nw
+
+    data = nw.from_native(data, allow_series=True)
+    if isinstance(data, nw.LazyFrame):
+        data = data.collect()
+    if isinstance(data, nw.DataFrame):
+        return pd.DataFrame({c.name: as_pandas(c.to_native()) for c in data.iter_columns()})
+    values = data.to_numpy()  # narwhals' own to_pandas would need pyarrow
+    if data.dtype == nw.Enum:
+        values = pd.Categorical(values, list(data.dtype.categories), ordered=True)
+    elif data.dtype == nw.Categorical:
+        values = pd.Categorical(values)
+    return pd.Series(values, name=data.name)
+
+
+def is_polars(data: object) -> bool:
+    """Whether this is a polars table or column, found without loading polars."""
+    kind = type(data)
+    is_data = kind.__name__ in ("DataFrame", "LazyFrame", "Series")
+    return is_data and kind.__module__.startswith("polars.")
+
+
+def require_frame(data: object, name: str = "data") -> pd.DataFrame:
+    """The table as a pandas DataFrame. Anything but a table is refused."""
+    if not isinstance(frame := as_pandas(data), pd.DataFrame):
         raise InputError(
-            f"{name} must be a pandas DataFrame; got {type(data).__name__}. "
+            f"{name} must be a pandas DataFrame, or a polars one; got {type(data).__name__}. "
             "Use pd.DataFrame({'x': [...]}), or ck.read_table(path) for a file."
         )
+    return frame
 
 
 def named_column(data: pd.DataFrame, name: str) -> pd.Series:
@@ -74,6 +102,24 @@ def in_order_of(data: Any, column: Any, what: str) -> Any:
     return column.reindex(data.index)
 
 
+def require_same_order(**columns: Any) -> None:
+    """Refuse columns that are about to be paired by position, if their row labels say otherwise."""
+    labelled = [(k, c.index) for k, c in columns.items() if isinstance(c, pd.Series | pd.DataFrame)]
+    for (one, first), (other, second) in pairwise(labelled):
+        if len(first) != len(second) or first.equals(second):
+            continue
+        shared = first.to_flat_index().isin(second.to_flat_index())
+        # The labels 0, 1, 2, ... that pandas gives by default may be no more than positions.
+        by_default = any(index.equals(pd.RangeIndex(len(index))) for index in (first, second))
+        if (shared.all() and first.nunique() == second.nunique()) or (
+            shared.any() and not by_default
+        ):
+            raise InputError(
+                f"{one} and {other} have their rows in different orders. Line them up with "
+                f"{other}.loc[{one}.index], or use .to_numpy() to pair them by position."
+            )
+
+
 def row_labels(labels: Any, what: str, data: Any) -> np.ndarray:
     """A label for each row of the data, given as the name of a column or as the labels."""
     if isinstance(labels, str) and isinstance(data, pd.DataFrame):
@@ -87,7 +133,7 @@ def row_labels(labels: Any, what: str, data: Any) -> np.ndarray:
 def as_column(values: Any) -> Column:
     """Numbers and booleans as floats; anything else as labels, without stray spaces."""
     if not isinstance(values, pd.Series):
-        values = pd.Series(values)
+        values = pd.Series(as_pandas(values))
     if values.dtype == object:
         is_decimal = pd.api.types.infer_dtype(values) == "decimal"  # as databases give numbers
         values = values.astype(float) if is_decimal else values.convert_dtypes()
@@ -123,6 +169,8 @@ def is_missing(column: Column) -> np.ndarray:
 
 def label_codes(values: Any, what: str) -> np.ndarray:
     """Number the labels 0, 1, 2, ... in order of first appearance."""
+    if np.ndim(values) > 1 and np.shape(values)[1] > 1:
+        raise InputError(f"{what} must be one column; got {np.shape(values)[1]:,}.")
     series = values if isinstance(values, pd.Series) else pd.Series(np.asarray(values).ravel())
     tidy = series if series.dtype.kind in "biufmM" else as_labels(series)
     codes = pd.factorize(tidy)[0]

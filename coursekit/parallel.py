@@ -1,6 +1,8 @@
 """Run tasks in order, here or through joblib (and so on Dask)."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from numbers import Integral
 from typing import TypeVar
 
@@ -9,6 +11,9 @@ from coursekit.progress import progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+TASKS_EACH = 16  # for each worker in a round, so that few stand idle at its end
+ROUND = 0.5  # seconds
 
 
 def run(
@@ -33,8 +38,23 @@ def run(
 
     if n_jobs == 1:
         return progress(map(step, tasks), total, label)
+    return progress(_in_rounds(step, iter(tasks), n_jobs, threads), total, label)
 
-    from joblib import Parallel, delayed
 
-    workers = Parallel(n_jobs=n_jobs, return_as="generator", prefer="threads" if threads else None)
-    return progress(workers(delayed(step)(task) for task in tasks), total, label)
+def _in_rounds(
+    function: Callable[[Task], Result], tasks: Iterator[Task], n_jobs: int | None, threads: bool
+) -> Iterator[Result]:
+    """Hand out the tasks a round at a time, and start none until the last round has been used.
+
+    Left to itself, joblib runs ahead of a slow reader and keeps every result in memory.
+    """
+    from joblib import Parallel, delayed, effective_n_jobs
+
+    prefer = "threads" if threads else None
+    with Parallel(n_jobs=n_jobs, return_as="generator", prefer=prefer) as workers:
+        size = least = TASKS_EACH * effective_n_jobs(n_jobs)
+        for first in tasks:
+            started = time.monotonic()
+            yield from workers(map(delayed(function), chain([first], islice(tasks, size - 1))))
+            # Starting a round takes time, so quick tasks go in longer rounds.
+            size = 2 * size if time.monotonic() - started < ROUND else max(size // 2, least)

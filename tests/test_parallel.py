@@ -1,13 +1,14 @@
 """Workers, here or on Dask, change no answer. Slow work shows a bar, and can be stopped."""
 
 import os
+import time
 
 import joblib
 import numpy as np
 import pytest
 
 import coursekit as ck
-from coursekit import progress
+from coursekit import parallel, progress
 
 AUTO = ck.datasets.load("auto")
 LINE = ck.OLS("mpg ~ weight")
@@ -27,14 +28,24 @@ def everything(n_jobs):
 
 
 def assert_same_as_serial(results):
-    for parallel, serial in zip(results, everything(1), strict=True):
-        np.testing.assert_allclose(parallel, serial, rtol=1e-12)
+    for shared, serial in zip(results, everything(1), strict=True):
+        np.testing.assert_allclose(shared, serial, rtol=1e-12)
 
 
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 def test_workers_give_the_serial_answer(backend):
     with joblib.parallel_config(backend):
         assert_same_as_serial(everything(2))
+
+
+def test_workers_do_not_run_ahead_of_a_slow_reader(monkeypatch):
+    monkeypatch.setattr(parallel, "ROUND", 0)  # as if every round were slow to read
+    made = []
+    results = parallel.run(made.append, range(200), 200, "", n_jobs=2, threads=True)
+    for read, _ in enumerate(results):
+        time.sleep(0.1 * (read == 0))
+        assert len(made) - read <= 2 * parallel.TASKS_EACH
+    assert len(made) == 200
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from coursekit.bootstrapping.interval import Interval
 from coursekit.bootstrapping.result import BootstrapResult
 from coursekit.bootstrapping.statistic import StatisticStudy
 from coursekit.bootstrapping.study import Scheme, Study
-from coursekit.columns import class_codes, in_order_of, label_codes, row_labels
+from coursekit.columns import as_pandas, class_codes, in_order_of, label_codes, row_labels
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, warn
 from coursekit.models import Model, shared_sample
@@ -104,6 +104,7 @@ def bootstrap(
     """
     require_choice("way to resample", resample, STUDIES)
     require_choice("engine", engine, ENGINES)
+    data = tuple(map(as_pandas, data)) if isinstance(data, tuple) else as_pandas(data)
     if n_resamples is None:
         n_resamples = 999 if _is_slow(statistic_or_model) else 9999
     require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)

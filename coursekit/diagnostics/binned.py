@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from coursekit.columns import require_same_order
 from coursekit.diagnostics.arrays import numbers, with_probabilities
 from coursekit.diagnostics.calibration_curve import quantile_bins
 from coursekit.docstrings import documented
@@ -78,6 +79,7 @@ def binned_residuals(
     >>> bins.table.residual.round(2).tolist()
     [0.15, 0.0]
     """
+    require_same_order(observed=observed, probability=probability, by=by)
     y, p = with_probabilities(observed, probability, event)
     x = p if by is None else numbers("by", by, rows=len(y))
     group = quantile_bins(x, min(round(len(y) ** 0.5), 50) if bins is None else bins)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from coursekit.columns import require_same_order
 from coursekit.diagnostics.arrays import numbers
 from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square
 from coursekit.docstrings import documented
@@ -40,6 +41,7 @@ def breusch_godfrey(residuals: ArrayLike, X: ArrayLike, lags: int = 1) -> Hypoth
     >>> ck.diagnostics.breusch_godfrey(fitted.residuals, fitted.X).pvalue < 0.001
     True
     """
+    require_same_order(residuals=residuals, X=X)
     e = numbers("residuals", residuals)
     X = numbers("X", X, rows=len(e), ndim=2)
     require_count("lags", lags)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
+from coursekit.columns import require_same_order
 from coursekit.diagnostics.arrays import ROUNDING, basis, numbers
 from coursekit.diagnostics.hypothesis import HypothesisTest, f_ratio
 from coursekit.docstrings import documented
@@ -47,6 +48,7 @@ def reset(y: ArrayLike, X: ArrayLike, intercept: bool = True) -> HypothesisTest:
     >>> round(ck.diagnostics.reset(auto["mpg"], auto[["horsepower"]]).statistic, 1)
     51.2
     """
+    require_same_order(y=y, X=X)
     y = numbers("y", y)
     Q = basis(numbers("X", X, rows=len(y), ndim=2), centre=intercept)
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import fdtr, fdtrc
 
+from coursekit.columns import require_same_order
 from coursekit.diagnostics.arrays import ROUNDING, basis, numbers
 from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, f_ratio
 from coursekit.docstrings import documented
@@ -31,6 +32,7 @@ def sum_of_squares(values: np.ndarray) -> float:
 
 def halves(residuals: ArrayLike, fitted: ArrayLike, test: str) -> tuple[np.ndarray, np.ndarray]:
     """The residuals at low and at high fitted values. Tied rows stay together."""
+    require_same_order(residuals=residuals, fitted=fitted)
     e = numbers("residuals", residuals)
     fitted = numbers("fitted", fitted, rows=len(e))
     middle, tie = median(fitted), ROUNDING * np.abs(fitted).max()
@@ -166,6 +168,7 @@ def breusch_pagan(residuals: ArrayLike, X: ArrayLike, studentized: bool = True) 
     >>> round(ck.diagnostics.breusch_pagan(x * (-1) ** x, x).statistic, 2)
     18.87
     """
+    require_same_order(residuals=residuals, X=X)
     squares = numbers("residuals", residuals) ** 2
     n = len(squares)
     Q = basis(numbers("X", X, rows=n, ndim=2), centre=True)

@@ -23,6 +23,7 @@ from coursekit.metrics.metric import (
     paired_classes,
     ratio,
 )
+from coursekit.metrics.names import usual_name
 from coursekit.report import Axes, Part, Report
 
 
@@ -101,7 +102,7 @@ class Confusion(Report):
         (float, float)
             The lower and the upper limit, or NaN if the score is undefined.
         """
-        name = getattr(metric, "name", metric) or "accuracy"
+        name = usual_name(str(getattr(metric, "name", metric) or "accuracy"))
         require_choice("rate", name, RATES)
         require_level(level)
         return rate_limits(self, name, level)
@@ -165,6 +166,7 @@ class FromCounts:
 
     rate: Callable[[Confusion], Any]
     is_mean: bool = False
+    name: str | None = None  # if it is one of RATES
 
     def __call__(self, y: Array, flagged: Array, total: Total, n: Any) -> Any:
         return self.rate(tally(y, flagged, total, n))
@@ -187,7 +189,7 @@ def from_counts(name: str, summary: FromCounts, greater_is_better: bool, most: f
 
 
 def _rate(name: str, is_mean: bool = False, greater_is_better: bool = True) -> Metric:
-    metric = from_counts(name, FromCounts(attrgetter(name), is_mean), greater_is_better)
+    metric = from_counts(name, FromCounts(attrgetter(name), is_mean, name), greater_is_better)
     return replace(metric, for_several=getattr(several, name, None))
 
 

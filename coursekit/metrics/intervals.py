@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from coursekit.metrics.confusion import RATES, FromCounts, rate_limits, tally
+from coursekit.metrics.confusion import FromCounts, rate_limits, tally
 from coursekit.metrics.limits import UNDEFINED, Interval, auc_limits, few_groups, mean_limits
 from coursekit.metrics.metric import Array, Metric
 from coursekit.metrics.probability import concordance
@@ -35,9 +35,9 @@ class Tested:
             return self._by_bootstrap(metric, level, inflation)
         losses = metric.losses(self.y, self.predicted, self.cutoff)
         if isinstance(metric.summary, FromCounts):
-            if metric.name in RATES:
+            if metric.summary.name:
                 counts = tally(self.y, losses, self._total, self._total(np.ones(len(losses))))
-                return rate_limits(counts, metric.name, level, inflation)
+                return rate_limits(counts, metric.summary.name, level, inflation)
             if metric.is_mean:  # The score of one row alone is its loss.
                 losses = metric.summary(self.y, losses, lambda values: values, 1)
         if (metric.is_mean or metric.summary is root_mean) and losses.min() >= 0:

@@ -16,6 +16,7 @@ from coursekit.columns import (
     class_codes,
     coded_as,
     is_missing,
+    require_same_order,
 )
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice
@@ -245,8 +246,7 @@ def _require_pairs(observed: Any, predicted: Any, shape: tuple) -> None:
             "observed and predicted must be two columns of one length; "
             f"got shapes {np.shape(observed)} and {np.shape(predicted)}."
         )
-    if isinstance(observed, pd.Series) and isinstance(predicted, pd.Series | pd.DataFrame):
-        _require_same_order(observed.index, predicted.index)
+    require_same_order(observed=observed, predicted=predicted)
 
 
 def _require_values(is_lacking: Array) -> None:
@@ -272,11 +272,3 @@ def _are_labels(predicted: Any, classes: Classes) -> bool:
     if classes == (0, 1) or (set(classes) == {0, 1} and values.dtype.kind == "f"):
         return False
     return set(np.unique(values).tolist()) <= set(classes)
-
-
-def _require_same_order(observed: pd.Index, predicted: pd.Index) -> None:
-    if not observed.equals(predicted) and set(observed) == set(predicted):
-        raise InputError(
-            "observed and predicted hold the same rows in different orders. "
-            "Line them up first, with predicted.loc[observed.index]."
-        )

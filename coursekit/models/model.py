@@ -62,6 +62,7 @@ def required(model: Model, names: tuple[str, ...]) -> tuple[str, ...]:
 
 def usable_rows(models: Sequence[Model], data: pd.DataFrame, names: tuple[str, ...]) -> Rows:
     """The rows that all the models can use. Dropped rows are always reported."""
+    data = require_frame(data)
     needed = [name for m in models for name in m.variables(names)[0] + required(m, names)]
     rows, gaps = complete_rows(data, dict.fromkeys(needed))
     if not len(rows):
@@ -82,7 +83,7 @@ def shared_sample(
     """One sample for all the models, which must predict the same thing."""
     for model in models:
         require_model(model)
-    require_frame(data)
+    data = require_frame(data)
     group = None if groups is None else named_column(data, groups)
     names = tuple(str(name) for name in data.columns.tolist() if name != groups)
     rows = usable_rows(models, data, names)
@@ -95,7 +96,7 @@ def shared_sample(
         codes = label_codes(group.take(rows.positions), f"The group {groups!r}")
     dropped = len(data) - len(rows)
     return Sample(
-        rows.source, rows.positions, rows.columns, y, classes, codes, names, seed, dropped
+        rows.source, rows.positions, rows.columns, y, classes, codes, names, seed, dropped, groups
     )
 
 

@@ -61,6 +61,7 @@ class Sample(Rows):
     names: tuple[str, ...] = ()  # what a dot in a formula stands for
     seed: int | None = None
     dropped: int = 0
+    grouped_by: str | None = None  # the column that the groups came from
     basis: dict = field(default_factory=dict)  # means and knots to keep, not to learn afresh
 
     @property
@@ -78,8 +79,8 @@ class Sample(Rows):
 
 def complete_rows(data: pd.DataFrame, names: Iterable[str]) -> tuple[Rows, list[str]]:
     """The rows that have a value in all these columns, and the columns that had gaps."""
-    require_frame(data)
-    data = data.copy(deep=False)  # results are lazy, and must not see the user's later edits
+    # Results are lazy, and must not see the user's later edits.
+    data = require_frame(data).copy(deep=False)
     columns = {name: as_column(named_column(data, name)) for name in names}
     rows = Rows(data, np.arange(len(data)), columns)
     gaps = {name: gap for name, column in columns.items() if (gap := is_missing(column)).any()}

@@ -7,7 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import as_column, label_codes, named_column, require_frame
+from coursekit.columns import (
+    as_column,
+    label_codes,
+    named_column,
+    require_frame,
+    require_same_order,
+)
 from coursekit.errors import InputError, listing, require_choice, warn
 from coursekit.metrics.metric import Array, ratio
 from coursekit.models.sample import complete_rows
@@ -65,6 +71,7 @@ def about_samples(statistic: Any, samples: Any, engine: str) -> Question:
     if statistic == "correlation":
         if sizes[0] != sizes[1]:
             raise InputError(f"A correlation needs pairs, but the lengths are {listing(sizes)}.")
+        require_same_order(first=samples[0], second=samples[1])
         pairs = pd.DataFrame(dict(zip(["first", "second"], columns, strict=True)))
         return about_table(statistic, pairs, "first", "second", None)
     pooled, labels = np.concatenate(columns), np.arange(len(sizes)).repeat(sizes)
@@ -87,7 +94,7 @@ def about_table(
     statistic: Any, data: Any, response: str | None, shuffle: str | None, groups: str | None
 ) -> Question:
     """A table, one of whose columns is shuffled against the others."""
-    require_frame(data)
+    data = require_frame(data)
     if shuffle is None or (response is None) == isinstance(statistic, str):
         raise InputError(
             "For a table, name the column to shuffle, as in shuffle='treatment'. A statistic such "

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from coursekit.columns import named_column
+from coursekit.columns import as_pandas, named_column
 from coursekit.docstrings import documented
 from coursekit.plots.canvas import axes
 
@@ -54,7 +54,7 @@ def plot_splits(
     >>> ck.plot_splits(ck.KFold(4, rng=1), 12).get_xlabel()
     'row'
     """
-    data = np.arange(data) if isinstance(data, int) else data
+    data = np.arange(data) if isinstance(data, int) else as_pandas(data)
     y, groups = (named_column(data, c) if isinstance(c, str) else c for c in (y, groups))
     splits, n = list(islice(splitter.split(data, y, groups), most)), len(data)
     counts = np.array([np.bincount(train, minlength=n) for train, _ in splits])

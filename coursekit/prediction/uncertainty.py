@@ -180,7 +180,7 @@ def prediction_uncertainty(
     """
     require_choice("method", method, ("auto", *METHODS))
     require_level(level)
-    require_frame(new, "new")
+    new = require_frame(new, "new")
     if n_resamples is not None:
         require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
     kind = response_kind(model)

@@ -1,14 +1,16 @@
 """From the `cv` argument to the splits of a sample."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from coursekit.columns import named_column, require_same_order
 from coursekit.errors import InputError, require_count
 from coursekit.models import Sample
 from coursekit.seeds import Seed, fixed
@@ -16,6 +18,7 @@ from coursekit.splitters import KFold, Splitter, StratifiedKFold
 from coursekit.splitters.batches import Array, Batch, LeftOut, Listed
 from coursekit.splitters.members import Members
 from coursekit.splitters.splitter import MAX_SPLITS, RandomSplitter
+from coursekit.splitters.times import require_time_order, time_codes
 
 CV = Any  # a number of folds, a splitter of ours or scikit-learn's, or (train, test) pairs
 
@@ -37,13 +40,30 @@ def folds_of(cv: CV, sample: Sample) -> list[Batch]:
     if isinstance(cv, RandomSplitter) and cv.rng is None:
         cv = replace(cv, rng=sample.seed)  # type: ignore[type-var]
     if isinstance(cv, Splitter):
-        return list(cv.batches(n, classes, sample.groups))
+        return list(cv.batches(n, classes, _times(sample) if cv.in_time else sample.groups))
     batches = list(_batched(n, (_checked(pair, sample) for pair in _pairs(cv, sample, classes))))
     if not batches:
         raise InputError(
             "cv gave no splits. If it is a generator that was used before, make a list."
         )
+    if type(cv).__name__ == "TimeSeriesSplit":  # scikit-learn's, which goes by position alone
+        times = _times(sample)
+        if any(times[a].max() >= times[b].min() for batch in batches for a, b in batch):
+            raise InputError("These splits train on the future. Use ck.TimeSeriesSplit.")
     return batches
+
+
+def _times(sample: Sample) -> Array:
+    """The place in time of each row, by its group or else by its place in the table."""
+    if sample.grouped_by is None:
+        require_time_order(sample.source)
+        times = sample.positions if sample.groups is None else sample.groups
+    else:
+        column = named_column(sample.source, sample.grouped_by)
+        known = np.flatnonzero(column.notna())
+        times = time_codes(column.take(known), f"The time {sample.grouped_by!r}")
+        times = times[known.searchsorted(sample.positions)]
+    return np.unique(times, return_inverse=True)[1]
 
 
 def _keeping_copies_together(cv: CV, sample: Sample) -> list[Batch]:
@@ -81,11 +101,9 @@ def _pairs(cv: CV, sample: Sample, classes: Array | None) -> Iterable[Any]:
 
 def _checked(pair: Any, sample: Sample) -> tuple[Array, Array]:
     n = len(sample)
-    train, test = (np.asarray(side) for side in pair)
-    train, test = (np.flatnonzero(s) if s.dtype == bool else s for s in (train, test))
-    for side in (train, test):
-        if not side.size or side.dtype.kind not in "iu" or side.min() < 0 or side.max() >= n:
-            raise InputError(f"Each split needs training and test positions from 0 to {n - 1:,}.")
+    if not isinstance(pair, Collection) or len(pair) != 2:
+        raise InputError("Each split in cv must be a pair: (training positions, test positions).")
+    train, test = (_positions(side, sample) for side in pair)
     unit = np.arange(n) if sample.groups is None else sample.groups
     if np.bincount(unit[train], minlength=n)[unit[test]].any():
         raise InputError(
@@ -93,7 +111,23 @@ def _checked(pair: Any, sample: Sample) -> tuple[Array, Array]:
             if sample.groups is None
             else "cv puts one group on both sides of a split. Use a number of folds or GroupKFold."
         )
-    return train.astype(int, copy=False), test.astype(int, copy=False)
+    return train, test
+
+
+def _positions(side: Any, sample: Sample) -> Array:
+    """One side of a split, given as positions or as a True or False for each row."""
+    rows, n = np.asarray(side), len(sample)
+    if isinstance(side, pd.Index) and not sample.index.equals(pd.RangeIndex(n)):
+        raise InputError(
+            "cv lists row labels, but needs positions. Use data.index.get_indexer(labels)."
+        )
+    if rows.dtype == bool and rows.shape == (n,):
+        require_same_order(data=sample.source, cv=side)
+        rows = np.flatnonzero(rows)
+    are_whole = rows.ndim == 1 and rows.size and rows.dtype.kind in "iu"
+    if not (are_whole and 0 <= rows.min() <= rows.max() < n):
+        raise InputError(f"Each split needs training and test positions from 0 to {n - 1:,}.")
+    return rows.astype(int, copy=False)
 
 
 def _batched(n: int, pairs: Iterable[tuple[Array, Array]]) -> Iterator[Batch]:

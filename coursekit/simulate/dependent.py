@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from coursekit import metrics
+from coursekit.columns import as_pandas
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_count
 from coursekit.seeds import Seed
@@ -198,6 +199,7 @@ class Series(Regression):
         >>> round(series.error(series, after=past, horizon=1), 3)  # (0.5 × 2)² + 0.75
         1.75
         """
+        after = as_pandas(after)
         if not isinstance(after, pd.DataFrame) or "y" not in after or after.empty:
             raise InputError("A forecast's error depends on the past: pass after=the_sample.")
         require_count("horizon", horizon, most=10_000)

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from coursekit import metrics
+from coursekit.columns import as_pandas
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, listing, require_count
 from coursekit.metrics import Metric
@@ -91,7 +92,7 @@ class Population:
         [1.0, 7.0]
         """
         y = self._quantile(self._read(data), generator(rng).random(len(data)))
-        return pd.Series(y, index=data.index, name="y")
+        return pd.Series(y, index=as_pandas(data).index, name="y")
 
     def mean(self, data: pd.DataFrame) -> pd.Series:
         """The true E(y | x) at each row of `data`.
@@ -111,7 +112,7 @@ class Population:
         >>> ck.simulate.Linear(slopes=[2], intercept=1).mean(pd.DataFrame({"x": [3]})).tolist()
         [7.0]
         """
-        return pd.Series(self._mean(self._read(data)), index=data.index, name="mean")
+        return pd.Series(self._mean(self._read(data)), index=as_pandas(data).index, name="mean")
 
     def error(self, fitted: Any, metric: str | Metric | None = None) -> float:
         """The true error of `fitted`: what it would score on endless new rows.
@@ -208,7 +209,7 @@ class Population:
         return pd.DataFrame(np.column_stack([x, y]), columns=self._header.view(), copy=False)
 
     def _read(self, data: pd.DataFrame) -> np.ndarray:
-        names = self.columns.tolist()
+        names, data = self.columns.tolist(), as_pandas(data)
         present = data.columns if isinstance(data, pd.DataFrame) else []
         if missing := [name for name in names if name not in present]:
             raise InputError(f"Pass a DataFrame with the predictors; {listing(missing)} not found.")

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri, stdtrit
 
 from coursekit import metrics
+from coursekit.columns import as_pandas
 from coursekit.errors import require_choice
 from coursekit.metrics import Metric
 from coursekit.simulate.population import Population, correlate, require_between, settle_slopes
@@ -43,7 +44,7 @@ class Regression(Population):
         >>> fan.sd(pd.DataFrame({"x": [-1, 1]})).round(2).tolist()
         [0.47, 1.28]
         """
-        return pd.Series(self._sd(self._read(data)), index=data.index, name="sd")
+        return pd.Series(self._sd(self._read(data)), index=as_pandas(data).index, name="sd")
 
     def _sd(self, x: np.ndarray) -> np.ndarray:
         raise NotImplementedError

@@ -76,7 +76,7 @@ def draw(size: int, units: int, strata: Array | None, rng: np.random.Generator) 
 def unit_strata(strata: Array, groups: Array | None) -> Array:
     """The stratum of each group, or of each row if there are no groups."""
     if groups is None:
-        return strata
+        return _resamplable(strata)
     of_group = np.empty(groups.max() + 1, dtype=int)
     of_group[groups] = strata
     if (of_group[groups] != strata).any():
@@ -84,4 +84,15 @@ def unit_strata(strata: Array, groups: Array | None) -> Array:
             "A group has rows in more than one stratum, so it cannot be drawn whole from either. "
             "Use groups or strata, or strata that hold whole groups."
         )
-    return of_group
+    return _resamplable(of_group)
+
+
+def _resamplable(strata: Array) -> Array:
+    """A stratum of one is the same in every resample, so many such would hide the uncertainty."""
+    alone = int((np.bincount(strata) == 1).sum())
+    if alone > max(len(strata) / 10, 1):
+        raise InputError(
+            f"{alone:,} strata hold a single row or group, which every resample would repeat. "
+            "Merge the strata; for a measurement, use pd.qcut(values, 4)."
+        )
+    return strata

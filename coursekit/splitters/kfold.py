@@ -67,7 +67,7 @@ class KFold(RandomSplitter):
     ) -> Array:
         """The fold of each row."""
         if groups is not None:
-            return deal_groups(groups, classes if self.stratify else None, self.k, rng)[groups]
+            return deal_evenly(groups, classes if self.stratify else None, self.k, rng)[groups]
         order = rng.permutation(n)
         if self.stratify and classes is not None:
             order = order[Members(classes[order]).rows]
@@ -81,6 +81,7 @@ class StratifiedKFold(KFold):
     """k folds that each hold the same share of every class, to within one row.
 
     If there are groups as well, they stay whole, and the shares are as even as the groups allow.
+    Given a measurement in place of classes, `split` stratifies by its quantiles.
 
     Parameters
     ----------
@@ -140,6 +141,20 @@ class GroupKFold(KFold):
     def batches(self, n: int, classes: Array | None, groups: Array | None) -> Iterator[Batch]:
         require_groups(self, groups)
         return super().batches(n, classes, groups)
+
+
+def deal_evenly(groups: Array, classes: Array | None, k: int, rng: np.random.Generator) -> Array:
+    """The fold of each group, dealt again if a large group came late and swelled its fold."""
+    sizes, fold = np.bincount(groups), deal_groups(groups, classes, k, rng)
+    if sizes.min() == sizes.max() or len(sizes) == k:
+        return fold
+    fair, spare = 1.25 * max(len(groups) / k, sizes.max()), rng.spawn(1)[0]
+    for _ in range(20):
+        if (largest := np.bincount(fold, sizes).max()) <= fair:
+            break
+        other = deal_groups(groups, classes, k, spare)
+        fold = other if np.bincount(other, sizes).max() < largest else fold
+    return fold
 
 
 def deal_groups(groups: Array, classes: Array | None, k: int, rng: np.random.Generator) -> Array:

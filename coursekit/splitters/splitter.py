@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.columns import class_codes, label_codes
+from coursekit.columns import as_pandas, label_codes, require_same_order
 from coursekit.docstrings import documented
 from coursekit.errors import InputError
 from coursekit.report import Axes
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters.batches import Array, Batch
+from coursekit.splitters.strata import strata_codes
+from coursekit.splitters.times import require_time_order, time_codes
 
 MAX_SPLITS = 1_000_000
 
@@ -20,6 +22,7 @@ class Splitter:
     """Yields the positions of training and test rows. Given groups, it keeps each one whole."""
 
     stratify = False  # whether the splits depend on the classes
+    in_time = False  # whether they depend on the order of the rows or groups
 
     def batches(self, n: int, classes: Array | None, groups: Array | None) -> Iterator[Batch]:
         """The splits of `n` rows. Classes and groups are numbered 0, 1, 2, ..."""
@@ -35,7 +38,7 @@ class Splitter:
         Parameters
         ----------
         X : DataFrame or array
-            The rows to split. Only their number matters.
+            The rows to split.
         y : array or Series, optional
             The class of each row. A stratified splitter needs it.
         groups : array or Series, optional
@@ -46,12 +49,18 @@ class Splitter:
         iterator of (array, array)
             The positions of the training rows and of the test rows, for each split in turn.
         """
+        X, y, groups = map(as_pandas, (X, y, groups))
         n = np.shape(X)[0]
         for name, column in {"y": y, "groups": groups}.items():
             if column is not None and (isinstance(column, str) or len(column) != n):
                 raise InputError(f"{name} must be a column with a value for each of the {n} rows.")
-        classes = class_codes(y, "y") if self.stratify and y is not None else None
-        codes = None if groups is None else label_codes(groups, "groups")
+        y = y if self.stratify else None
+        require_same_order(X=X, y=y, groups=groups)
+        classes = None if y is None else strata_codes(y, "y", least=getattr(self, "k", 2))
+        if self.in_time and groups is None:
+            require_time_order(X)
+        number = time_codes if self.in_time else label_codes
+        codes = None if groups is None else number(groups, "groups")
         for batch in self.batches(n, classes, codes):
             yield from batch
 

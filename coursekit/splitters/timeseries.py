@@ -15,8 +15,9 @@ from coursekit.splitters.splitter import MAX_SPLITS, Splitter, require_units
 class TimeSeriesSplit(Splitter):
     """Test on each of the last k blocks of rows, training only on what came before it.
 
-    The rows must be in time order. If there are groups, such as a date that several rows share,
-    then `gap`, `test_size` and `window` count groups in place of rows.
+    Give the time of each row as `groups`, and the rows may be in any order. Then `gap`, `test_size`
+    and `window` count times in place of rows. Without groups the rows are taken to be in time
+    order, and a table whose dates say otherwise is refused.
 
     Parameters
     ----------
@@ -43,6 +44,8 @@ class TimeSeriesSplit(Splitter):
     gap: int = 0
     test_size: int | None = None
     window: int | None = None
+
+    in_time = True
 
     def __post_init__(self) -> None:
         require_count("The number of splits", self.k, most=MAX_SPLITS)

@@ -61,7 +61,8 @@ class Tuner(Model):
             return replace(sample, seed=seed)
         column = named_column(sample.source, self.groups).take(sample.positions)
         groups = label_codes(column, f"The group {self.groups!r}")
-        return replace(sample, seed=seed, groups=groups, names=self._without_groups(sample.names))
+        names = self._without_groups(sample.names)
+        return replace(sample, seed=seed, groups=groups, names=names, grouped_by=self.groups)
 
     def _without_groups(self, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if name != self.groups)

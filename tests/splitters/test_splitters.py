@@ -32,7 +32,7 @@ def test_folds_partition_the_rows_and_each_class_evenly(n, k, seed):
 @given(st.lists(st.integers(1, 30), min_size=4, max_size=12), st.integers(2, 4), st.integers(0, 99))
 def test_groups_stay_whole_and_no_fold_is_empty(sizes, k, seed):
     rng = np.random.default_rng(seed)
-    groups = rng.permutation(np.repeat([f"g{i}" for i in range(len(sizes))], sizes))
+    groups = rng.permutation(np.repeat([f"2020-{i + 1:02}" for i in range(len(sizes))], sizes))
     y = rng.random(len(groups)) < 0.2
     kinds = ck.KFold, ck.GroupKFold, ck.StratifiedKFold
     for splitter in [
