@@ -22,7 +22,6 @@ classes, so it runs from 0 to 2.
 0.5
 """
 
-import re
 from dataclasses import replace
 
 from coursekit.errors import InputError, require_choice
@@ -42,6 +41,7 @@ from coursekit.metrics.counts import deviance, deviance_per_trial
 from coursekit.metrics.curves import precision_recall_curve, roc_curve
 from coursekit.metrics.decision import decision_curve, net_benefit
 from coursekit.metrics.metric import Metric
+from coursekit.metrics.names import usual_name
 from coursekit.metrics.probability import auc, brier, log_loss
 from coursekit.metrics.regression import mae, mse, r2, rmse
 
@@ -60,25 +60,6 @@ FOR_NUMBERS = (mse, rmse, mae, r2)
 FOR_CLASSES = (accuracy, error_rate, balanced_accuracy, recall, specificity, precision, npv, f1)
 FOR_COUNTS = (deviance, deviance_per_trial)
 BY_NAME = {m.name: m for m in (*FOR_NUMBERS, *FOR_CLASSES, auc, brier, log_loss, *FOR_COUNTS)}
-# What medicine, and scikit-learn, call them.
-SYNONYMS = {
-    recall: "sensitivity tpr true_positive_rate",
-    specificity: "tnr true_negative_rate",
-    precision: "ppv positive_predictive_value",
-    npv: "negative_predictive_value",
-    f1: "f1_score",
-    accuracy: "accuracy_score",
-    error_rate: "misclassification misclassification_rate",
-    auc: "roc_auc auroc c_statistic c_index",
-    brier: "brier_score brier_score_loss",
-    log_loss: "logloss cross_entropy",
-    deviance: "poisson_deviance mean_poisson_deviance",
-    mse: "mean_squared_error",
-    rmse: "root_mean_squared_error",
-    mae: "mean_absolute_error",
-    r2: "r_squared rsquared r2_score r²",
-}
-MEANINGS = BY_NAME | {word: metric for metric, words in SYNONYMS.items() for word in words.split()}
 sensitivity = replace(recall, name="sensitivity")
 
 
@@ -108,10 +89,9 @@ def get(metric: str | Metric) -> Metric:
             f"A metric is a name or a ck.Metric; got {metric!r}. Wrap a function of your own as "
             "ck.Metric('name', function=..., greater_is_better=...)."
         )
-    word = re.sub(r"[\s-]+", "_", metric.strip().casefold())
-    if word.startswith("neg_") and word[4:] in MEANINGS:
-        raise InputError(f"Scores are never negated here. Use {MEANINGS[word[4:]].name!r}.")
-    if word not in MEANINGS:
-        require_choice("metric", metric, BY_NAME)
+    name = usual_name(metric)
+    if name.startswith("neg_") and usual_name(name[4:]) in BY_NAME:
+        raise InputError(f"Scores are never negated here. Use {usual_name(name[4:])!r}.")
+    require_choice("metric", name if name in BY_NAME else metric, BY_NAME)
     # The score is listed under the name that was asked for.
-    return BY_NAME.get(metric) or replace(MEANINGS[word], name=metric)
+    return BY_NAME.get(metric) or replace(BY_NAME[name], name=metric)

@@ -13,6 +13,7 @@ SYNONYMS = {
     "auc": "roc_auc auroc c_statistic",
     "brier": "brier_score brier_score_loss",
     "log_loss": "logloss cross_entropy",
+    "deviance": "poisson_deviance mean_poisson_deviance",
     "mse": "mean_squared_error",
     "rmse": "root_mean_squared_error",
     "mae": "mean_absolute_error",
