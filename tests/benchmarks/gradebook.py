@@ -111,6 +111,15 @@ def time_pages():
                 executable_path=shutil.which("chromium"), args=QUIET_CHROMIUM
             )
             page, counts = browser.new_page(), itertools.count(1)
+            tab, serving = page.context.new_cdp_session(page), psutil.Process(server.pid)
+            tab.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+            def work_so_far():
+                """The CPU time of the server, and of the thread that lays out the page."""
+                metrics = tab.send("Performance.getMetrics")["metrics"]
+                [thread] = [one["value"] for one in metrics if one["name"] == "ThreadTime"]
+                return thread + sum(serving.cpu_times()[:2])
+
             for name, (path, content) in pages.items():
                 times, work = [], []
                 for count in itertools.islice(counts, 7):
@@ -122,15 +131,12 @@ def time_pages():
                         "seen": answer["revision"],
                     }
                     assert page.request.post(f"{address}answers/{question}", data=sent).ok
-                    page.goto("about:blank")
-                    started, before = (
-                        time.perf_counter(),
-                        sum(psutil.Process(server.pid).cpu_times()[:2]),
-                    )
+                    page.goto(f"{address}static/outbox.js")
+                    started, before = time.perf_counter(), work_so_far()
                     page.goto(address + path)
-                    page.wait_for_selector(content, state="attached")
+                    page.wait_for_function("(one) => document.querySelector(one)", arg=content)
                     times.append(time.perf_counter() - started)
-                    work.append(sum(psutil.Process(server.pid).cpu_times()[:2]) - before)
+                    work.append(work_so_far() - before)
                 yield name, statistics.median(times), statistics.median(work)
         finally:
             server.kill()
@@ -151,7 +157,7 @@ def main():
                 make_downloads(options.students, options.exercises)
             if not Path("grades").exists():
                 fill_gradebook()
-            print("| job | seconds | coursekit's CPU seconds |\n|---|---|---|")
+            print("| job | seconds | CPU seconds |\n|---|---|---|")
             for name, clock, cpu in [("`grade`, with nothing new", *time_a_run()), *time_pages()]:
                 print(f"| {name} | {clock:.2f} | {cpu:.2f} |")
             size = Path("grades/gradebook.sqlite").stat().st_size

@@ -200,7 +200,7 @@ class OldResults:
             edition = re.match(r"Marked as edition (\d+)", note)
             seed = int(edition[1]) if edition else self.course.settings.seed
             reading = Reading(
-                exercise, "", student, seed, None, digest, texts, asked=list(verdicts)
+                exercise, "", student, seed, None, digest, texts, asked=list(verdicts), version=1
             )
             if not texts and not verdicts:
                 reading = Reading(problem=f"{note} Give `coursekit grade` the file again.".strip())

@@ -126,3 +126,19 @@ def test_without_a_sandbox_grading_stops_unless_told_to_go_on(course, monkeypatc
     assert not (course / "out" / "grades.csv").exists()
     assert grade([course / "class"], [], course / "out", sandbox=False) == 0
     assert "s1,01-toy,graded,7,7" in (course / "out" / "grades.csv").read_text(encoding="utf-8")
+
+
+def test_a_bubblewrap_that_lacks_the_size_option_still_confines(bubblewrap, tmp_path, monkeypatch):
+    """Ubuntu 22.04 has version 0.6.1, and --size came with 0.7."""
+    old = tmp_path / "bwrap"
+    old.write_text(
+        '#!/bin/sh\ncase " $* " in *" --size "*) echo "Unknown option --size" >&2; exit 1;; esac\n'
+        f'[ "$1" = --help ] || exec {bubblewrap} "$@"\n{bubblewrap} --help | grep -v -e --size\n',
+        encoding="utf-8",
+    )
+    old.chmod(0o755)
+    monkeypatch.setattr(sandbox.shutil, "which", lambda name: str(old))
+    with contextlib.closing(sandbox.Lane(sandbox.confinement([]), False)) as lane:
+        with lane.start() as process:
+            reply = process.ask({"cell": f"open({str(old)!r})"})
+        assert reply["error"].startswith("FileNotFoundError")
