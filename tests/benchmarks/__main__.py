@@ -21,6 +21,7 @@ BENCHMARKS = [
     "chapters",
     "build",
     "grading",
+    "gradebook",
 ]
 
 chosen, sys.argv[1:] = sys.argv[1:] or BENCHMARKS, []

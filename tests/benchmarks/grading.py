@@ -25,6 +25,7 @@ from coursekit.course.exercises.markers import CODE, split
 from tests.course.exercises.classroom import hand_in, solved, table
 
 ROOT = Path(__file__).parents[2]
+KEYS = "from coursekit.course.exercises import keys"
 ONE_THREAD = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -45,7 +46,7 @@ def for_nbgrader(exercise, student, answers):
         return new_code_cell(source, metadata={"nbgrader": fields | role | {"grade_id": name}})
 
     preamble = exercise.preamble.replace('STUDENT_ID = ""', f'STUDENT_ID = "{student}"')
-    cells = [new_code_cell(preamble), new_code_cell(exercise.shared)]
+    cells = [new_code_cell(f"{preamble}VERSION = 2"), new_code_cell(exercise.shared)]
     for step in exercise.steps:
         if isinstance(step, str):
             cells.append(new_code_cell(step))
@@ -53,7 +54,14 @@ def for_nbgrader(exercise, student, answers):
         test = f"{step.check}\nassert check({step.name}, data, np.random.default_rng(1)) is None"
         if not step.check:
             right = split(step.solution, CODE, "SOLUTION")[1][0]
-            test = f"given = {step.name}\n{right}\nassert given == {step.name}"
+            same = f"given == {step.name}"
+            if parts := step.question(hidden=True).parts:
+                found, wanted = (
+                    f"keys.apart(given, {parts})",
+                    f"keys.recorded({step.name}, {parts})",
+                )
+                same = f"all(keys.right_parts({found}, {wanted}, {parts}))"
+            test = f"{KEYS}\ngiven = {step.name}\n{right}\nassert {same}"
         cells.append(cell(answers[step.name], step.name, solution=True))
         cells.append(cell(test, f"test_{step.name}", grade=True, points=step.settings["points"]))
     return new_notebook(cells=cells, metadata={"kernelspec": generate.METADATA["kernelspec"]})

@@ -364,3 +364,17 @@ def test_a_notebook_of_the_first_release_earns_full_marks_among_newer_ones():
         write(f"class/{student}.ipynb", text(solved(student, newer)))
     assert run("class") == {"00736": "7", "s2": "7", "s3": "7"}
     assert "gets 1 for it" in alerts("00736")
+
+
+def test_a_project_has_no_score_until_it_is_marked():
+    source = (Path(__file__).parents[3] / "solutions" / "project.md").read_bytes()
+    project = master.read(write("solutions/project.md", source))
+    run(download("a.zip", {"a.ipynb": text(solved("s1", project, essay="My table.")).encode()}))
+    assert results("project") == {"s1": "awaiting marks"}
+    with at_desk() as desk:
+        for question in project.written:
+            [answer] = desk.answers("project", question.name)["answers"]
+            assert (answer["text"], answer["elsewhere"]) == ("My table.", "")
+            sent = {"ticked": [line.name for line in question.rubric], "tab": "a", "count": 1}
+            desk.save_mark(question.name, answer | sent | {"seen": 0})
+    assert float(results("project")["s1"]) == sum(one.points for one in project.written)

@@ -314,7 +314,7 @@ $("next").onclick = next;
 $("undo").onclick = undo;
 $("comment").oninput = () => change({ comment: $("comment").value }, TYPING_PAUSE);
 $("comment").onblur = drawComments;
-$("typed").oninput = () => change({ typed: $("typed").value.trim(), ticked: null }, TYPING_PAUSE);
+$("typed").oninput = () => change({ typed: $("typed").value.trim() }, TYPING_PAUSE);
 addEventListener("beforeunload", (event) => outbox.waiting.size && event.preventDefault());
 
 const refresh = () => document.hidden || load().catch(() => {});
