@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import InputError, listing, require_choice
+from coursekit.errors import InputError, listing, require_choice, warn
 
 Column = Any  # a float array or a pandas Categorical
 
@@ -235,6 +235,11 @@ def as_classes(column: Column, event: object, name: str) -> tuple[np.ndarray, Cl
         raise InputError(
             f"{name} has {len(spellings):,} different values, such as {listing(labels[:3])}. "
             f"Classes are labels or whole numbers, {MAX_CLASSES:,} at most. Use a regression model."
+        )
+    if respelt := [label for label in labels if label != spellings[_plain(label)]]:
+        kept = [spellings[_plain(label)] for label in respelt]
+        warn(
+            f"In {name}, {listing(respelt)} is taken for {listing(kept)}. If it is not, rename it."
         )
     classes = Several(*sorted(spellings.values(), key=_in_order))
     return coded_as(classes, column, name), classes

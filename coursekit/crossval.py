@@ -242,8 +242,7 @@ def cross_validate(
     cautions = held_out.tally.cautions("folds") + classes_unseen(held_out)
     if metrics is None:
         chosen = [metric for metric in chosen if not np.isnan(scores[metric.name])]
-    else:
-        cautions += [c for m in chosen for c in where_undefined(m, scores[m.name], held_out)]
+    cautions += [c for m in chosen for c in where_undefined(m, scores[m.name], held_out)]
     warn(*cautions)
     series = pd.Series([scores[m.name] for m in chosen], [m.name for m in chosen], name="score")
     interval = ErrorInterval(held_out, model, engine, n_jobs, ignores_order(cv))

@@ -1,5 +1,6 @@
 """What a metric is."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -165,7 +166,13 @@ class Metric:
     def losses(self, y: Array, predicted: Array, cutoff: Any = 0.5) -> Array:
         """What each row contributes to the score."""
         assert self.loss is not None
-        return self.loss(y, self._judged(predicted, cutoff))
+        losses = np.asarray(self.loss(y, self._judged(predicted, cutoff)))
+        if losses.shape[-1:] != y.shape[-1:]:
+            raise InputError(
+                f"The loss of {self.name} must give a value for each row. If it gives one score "
+                "for all the rows, pass it as function=."
+            )
+        return losses.astype(float, copy=False)
 
     def _judged(self, predicted: Array, cutoff: Any) -> Array:
         if self.needs != "class":
@@ -185,6 +192,19 @@ class Metric:
         """Whether the score is an average over rows, as MSE and accuracy are and RMSE is not."""
         return self.summary is mean_loss or getattr(self.summary, "is_mean", False)
 
+    def require_direction(self, y: Array, predicted: Array, scores: list[float]) -> None:
+        """Refuse a metric of the user's own by which flawless predictions would come last."""
+        if np.isfinite(self.bounds).any():
+            return
+        flawless = np.eye(predicted.shape[1])[y.astype(int)] if self.several else y
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            best = self.score(y, flawless)
+        if np.isfinite(best) and (self.badness(best) > self.badness(np.array(scores))).all():
+            raise InputError(
+                f"By {self.name}, flawless predictions would score worse than any of these models. "
+                f"Give the metric greater_is_better={not self.greater_is_better}."
+            )
+
     def badness(self, score: Any) -> Any:
         """The score turned so that lower is better, for comparing."""
         return -score if self.greater_is_better else score
@@ -198,7 +218,10 @@ def paired(observed: Any, predicted: Any, binary: bool, event: object) -> tuple[
     if binary:
         y, classes = as_outcome(y, event, "observed")
         if not isinstance(predictions, np.ndarray) or _are_labels(predicted, classes):
-            predictions = as_outcome(predictions, event, "predicted")[0]
+            if classes.other is None:  # only the event was observed
+                predictions = as_outcome(predictions, event, "predicted")[0]
+            else:
+                predictions = coded_as(classes, predictions, "predicted")
     if not isinstance(y, np.ndarray) or not isinstance(predictions, np.ndarray):
         raise InputError("This metric compares numbers, but was given labels. Pass event=.")
     return y, predictions

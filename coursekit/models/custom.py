@@ -11,7 +11,7 @@ from coursekit.columns import Classes, as_classes, coded_as, is_binary, position
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, listing
 from coursekit.metrics.confusion import require_cutoff
-from coursekit.models.classifier import places, probabilities, votes
+from coursekit.models.classifier import probabilities, votes
 from coursekit.models.design import require_finite
 from coursekit.models.fitted import Fitted
 from coursekit.models.model import Model
@@ -116,7 +116,8 @@ class Custom(Model):
         predicted = np.asarray(_call(result, _without(self.response, rows)))
         if predicted.ndim == 2 and predicted.shape[1] > 1:
             return True
-        return predicted.dtype.kind in "iu" and bool(np.isin(predicted, found).all())
+        are_labels = predicted.dtype.kind in "iu" and np.isin(predicted, found).all()
+        return bool(are_labels and np.ptp(predicted))
 
     def _run(self, rows: Rows) -> Any:
         result = self.procedure(rows.source.take(rows.positions))
@@ -146,7 +147,17 @@ class FittedCustom(Fitted):
     @property
     def cutoff(self) -> float:
         tuned = isinstance(self.result, Fitted) and self.model.cutoff == 0.5
-        return self.result.cutoff if tuned else self.model.cutoff
+        if not tuned:
+            return self.model.cutoff
+        return 1 - self.result.cutoff if self._is_reversed else self.result.cutoff
+
+    @property
+    def _is_reversed(self) -> bool:
+        """Whether the result is a fit of ours whose event is this model's other class."""
+        ours = self.sample.classes
+        if not (isinstance(self.result, Fitted) and ours and len(ours) == 2):
+            return False
+        return self.result.sample.classes == ours[::-1]
 
     @property
     def separated(self) -> bool:
@@ -170,16 +181,20 @@ class FittedCustom(Fitted):
         if np.ndim(given) == 2 and np.shape(given)[1] > 1:
             return self._from_columns(given, len(rows), classes)
         labels = self._one_each(given, len(rows))
-        if isinstance(result, Fitted) and result.sample.classes and len(classes) == 2:
-            is_same_event = places(np.array([result.sample.classes.event]), classes)[0] == 1
-            return labels if is_same_event else 1 - labels
-        if labels.dtype.kind != "f" or self.sample.several:
+        if self._are_labels(labels, classes):
             return votes(labels, classes)
-        if is_binary(labels) and set(classes) == {0, 1}:  # certainty about the event
-            return labels.astype(np.int8)
-        if is_binary(labels) or positions_among(labels, classes).min() >= 0:
-            return votes(labels, classes)
-        return labels
+        if labels.dtype.kind == "b" or (is_binary(labels) and not isinstance(result, Fitted)):
+            return labels.astype(np.int8)  # whether it is the event
+        return 1 - labels if self._is_reversed else labels
+
+    def _are_labels(self, predicted: Array, classes: Classes) -> bool:
+        """Whether predictions name the classes, and do not say how likely the event is."""
+        kind, own = predicted.dtype.kind, self.sample.source[self.model.response].dtype.kind
+        if self.sample.several or kind not in "bf" or kind == own == "b":
+            return True
+        if kind == "b" or set(classes) == {0, 1} or positions_among(predicted, classes).min() < 0:
+            return False
+        return own == "f" or not is_binary(predicted)
 
     def _from_columns(self, given: Any, n: int, classes: Classes) -> Array:
         """Probabilities in a column for each class: by name, or else in sorted order."""

@@ -1,5 +1,6 @@
 """Any scikit-learn estimator as a model."""
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Classes, as_classes, coded_as
+from coursekit.columns import Classes, as_classes, coded_as, named_column
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable, listing
 from coursekit.metrics.confusion import require_cutoff
@@ -21,6 +22,12 @@ from coursekit.models.sample import Array, Rows, Sample
 
 # What an estimator raises when its input is not what it expects.
 REFUSALS = (ValueError, TypeError, LookupError, AttributeError, pd.errors.InvalidIndexError)
+SEEDS = ("random_state", "rng")
+UNSUPERVISED = ("clusterer", "density_estimator", "outlier_detector")
+
+
+class GapsRefused(InputError):
+    """The estimator cannot take missing values."""
 
 
 @documented
@@ -73,6 +80,11 @@ class Estimator(FormulaModel):
                 f"{self.estimator!r} is not a scikit-learn estimator. Pass one such as "
                 "DecisionTreeRegressor(), or use ck.Custom."
             )
+        if not hasattr(self.estimator, "predict") or self._kind in UNSUPERVISED:
+            raise InputError(
+                f"{self.estimator!r} does not predict a response. Pass a regressor or a "
+                "classifier, or a pipeline that ends in one."
+            )
         super().__post_init__()
         require_cutoff(self.cutoff)
         if self.event is not None and not self.is_classifier:
@@ -84,10 +96,16 @@ class Estimator(FormulaModel):
         return f"Estimator({' + '.join(type(step).__name__ for step in steps)}, {self.formula!r})"
 
     @cached_property
-    def is_classifier(self) -> bool:
-        from sklearn.base import is_classifier
+    def _kind(self) -> str | None:
+        from sklearn.utils import get_tags
 
-        return is_classifier(self.estimator)
+        has_tags = hasattr(self.estimator, "__sklearn_tags__")
+        return get_tags(self.estimator).estimator_type if has_tags else None
+
+    @cached_property
+    def is_classifier(self) -> bool:
+        is_unmarked = self._kind is None and hasattr(self.estimator, "predict_proba")
+        return self._kind == "classifier" or is_unmarked
 
     @property
     def gives_probabilities(self) -> bool:
@@ -97,12 +115,29 @@ class Estimator(FormulaModel):
     def _seeded(self) -> Any:
         from sklearn.base import clone
 
-        unset = [
-            name
-            for name, value in self.estimator.get_params().items()
-            if name.endswith("random_state") and value is None
-        ]
-        return clone(self.estimator).set_params(**dict.fromkeys(unset, 0))
+        seeds: dict[str, Any] = {}
+        for name, value in self.estimator.get_params().items():
+            if name.endswith("random_state") and value is None:
+                seeds[name] = 0
+            elif hasattr(value, "get_n_splits") and getattr(value, "shuffle", True):
+                seeds[name] = copy.copy(value)  # the splitter of a search inside
+                vars(seeds[name]).update((k, 0) for k in SEEDS if getattr(value, k, 0) is None)
+        return clone(self.estimator).set_params(**seeds)
+
+    @cached_property
+    def _class_weights(self) -> dict[str, dict]:
+        settings = self.estimator.get_params().items()
+        return {k: v for k, v in settings if k.endswith("class_weight") and isinstance(v, dict)}
+
+    def _clone(self, sample: Sample) -> Any:
+        """A fresh estimator. Weights given by label follow two classes to their codes, 0 and 1."""
+        from sklearn.base import clone
+
+        estimator, classes = clone(self._seeded), sample.classes or ()
+        for name, weights in self._class_weights.items():
+            if len(classes) == 2 and set(weights) <= set(classes):
+                estimator.set_params(**{name: {classes.index(k): w for k, w in weights.items()}})
+        return estimator
 
     @cached_property
     def _forms(self) -> tuple[Form, ...]:
@@ -132,8 +167,6 @@ class Estimator(FormulaModel):
         self, sample: Sample, learn: Callable[[Form], tuple[Features, Any]], forms: Sequence[Form]
     ) -> "FittedEstimator":
         """Fit a clone to the first of these forms of input that it accepts."""
-        from sklearn.base import clone
-
         y = sample.y
         if self.is_classifier and y.min() == y.max():
             raise NotEstimable(
@@ -151,7 +184,7 @@ class Estimator(FormulaModel):
                 refusals.append((error, None))
                 break
             try:
-                estimator = clone(self._seeded).fit(X, y)
+                estimator = self._clone(sample).fit(X, y)
                 if "array" in forms and form != "array":  # code for arrays may fail only here
                     estimator.predict(X.iloc[:2])
             except REFUSALS as error:
@@ -187,6 +220,19 @@ class FittedEstimator(FittedFormula):
             return coded_as(classes, *self.model.response(rows, self.sample.names))
         return super().response_of(rows)
 
+    def new_rows(self, data: pd.DataFrame) -> Rows:
+        """All the rows, or just the complete ones if the estimator cannot take their gaps."""
+        rows = super().new_rows(data)
+        names = self.model.variables(self.sample.names)[1]
+        gaps = [named_column(rows.source, name).isna().to_numpy() for name in names]
+        if np.any(gaps):
+            has_gap = np.any(gaps, axis=0)
+            try:
+                self.predict_rows(rows.take(np.flatnonzero(has_gap)))
+            except GapsRefused:
+                return rows.take(np.flatnonzero(~has_gap))
+        return rows
+
     def predict_rows(self, rows: Rows) -> Array:
         X = self.features.of(rows)
         try:
@@ -211,7 +257,7 @@ def _explained(model: Estimator, rows: Rows, refusals: list[tuple[Exception, Any
     if "NaN" in words:
         used = rows.source[list(model.parsed(tuple(map(str, rows.source))).predictors)]
         gaps = [name for name, gap in used.take(rows.positions).isna().any().items() if gap]
-        return InputError(
+        return GapsRefused(
             f"{model} cannot use the missing values in {listing(gaps) or 'its input'}. Fill them "
             "inside the folds, as in make_pipeline(SimpleImputer(), estimator), or drop those rows "
             "yourself with data.dropna(subset=[...])."

@@ -228,6 +228,7 @@ def compare_on(
         scores[name] = each.score(chosen)
         notes = each.tally.cautions("folds") + where_undefined(chosen, scores[name], each)
         cautions += [f"Model {name!r}. {note}" for note in notes]
+    chosen.require_direction(held.observed, held.predicted, list(scores.values()))
     trained = sum(batch.train_sizes.sum() for batch in folds)
     return Comparison(chosen, held_out, scores, len(held.rows) / trained, cautions)
 

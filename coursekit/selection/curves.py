@@ -191,9 +191,10 @@ def _in_turn(train: Array, sample: Sample, rng: np.random.Generator) -> Array:
 def _row_counts(sizes: Sequence[float], most: int) -> list[int]:
     values = np.atleast_1d(sizes)
     are_numbers = values.size and values.dtype.kind in "iuf"
-    if not (are_numbers and 0 < values.min() <= values.max() <= most):
+    is_one_kind = are_numbers and (values.max() <= 1 or (values % 1 == 0).all())
+    if not (is_one_kind and 0 < values.min() <= values.max() <= most):
         raise InputError(
-            f"sizes must be shares up to 1, or row counts up to {most:,}; got {sizes}."
+            f"sizes must be all shares up to 1, or all row counts up to {most:,}; got {sizes}."
         )
     return np.unique(np.ceil(values * most if values.max() <= 1 else values).astype(int)).tolist()
 

@@ -89,6 +89,8 @@ class TunedCutoff(Tuner):
         metric = choose_metric(self.metric, [self.model], sample)
         refitter = Refitter(self.model, sample, self.engine, self.n_jobs)
         held_out = gather(sample, refitter.refit(folds_of(self.cv, sample)))
+        if held_out.gives == "class":
+            raise InputError(f"{self.model} gives only classes, so it has no cut-off to tune.")
         cutoffs = np.unique(
             np.append(held_out.predicted, [0, 0.5]) if self.cutoffs is None else self.cutoffs
         )

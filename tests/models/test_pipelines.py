@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import model_selection
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.cluster import KMeans
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_extraction.text import CountVectorizer
@@ -65,6 +66,38 @@ def test_only_a_missing_response_drops_a_row():
         fitted = ck.Estimator(make_pipeline(MIXED, Ridge()), "y ~ x + kind").fit(data)
     assert list(fitted.estimator.feature_names_in_) == ["x", "kind"]
     assert fitted.predict(data).notna().all()
+
+
+def test_a_new_row_that_the_estimator_cannot_take_has_no_prediction():
+    predicted = ck.Estimator(Ridge(), "y ~ x").fit(WHOLE).predict(GAPS)
+    assert predicted.isna().equals(GAPS.x.isna())
+
+
+def test_new_rows_with_gaps_get_an_interval():
+    model = ck.Estimator(make_pipeline(MIXED, Ridge()), "y ~ x + kind")
+    table = ck.prediction_uncertainty(model, GAPS, GAPS, n_resamples=20, rng=1).table
+    assert table["prediction"].notna().all()
+
+
+@pytest.mark.parametrize("labels", [(1, 0), (2, 1), ("ill", "well")])
+def test_class_weights_go_by_label(labels):
+    data = BIRTHS.assign(low=np.take(labels, 1 - BIRTHS.low))
+    logit = LogisticRegression(class_weight={labels[0]: 5, labels[1]: 1}, tol=1e-10)
+    theirs = logit.fit(data[["age"]], data.low).predict_proba(data[["age"]])
+    ours = ck.Estimator(logit, "low ~ age", event=labels[1]).fit(data).predict(data)
+    assert_allclose(ours, theirs[:, list(logit.classes_).index(labels[1])], atol=1e-6)
+
+
+@pytest.mark.parametrize("cv", [model_selection.KFold(2, shuffle=True), ck.KFold(2)])
+def test_a_search_inside_gives_one_answer(cv):
+    model = ck.Estimator(model_selection.GridSearchCV(Ridge(), {"alpha": [1]}, cv=cv), "y ~ x")
+    assert model.fit(WHOLE).estimator.best_score_ == model.fit(WHOLE).estimator.best_score_
+
+
+@pytest.mark.parametrize("estimator", [KMeans(2), make_pipeline(StandardScaler())])
+def test_an_estimator_must_predict_a_response(estimator):
+    with pytest.raises(ck.InputError, match="does not predict a response"):
+        ck.Estimator(estimator, "y ~ x")
 
 
 def test_a_tuned_pipeline_keeps_the_rows_with_gaps():
@@ -157,6 +190,14 @@ def test_labels_are_never_scored_as_probabilities(fit):
     for metric in ("auc", "log_loss"):
         with pytest.raises(ck.InputError, match="gives only classes"):
             ck.cross_validate(model, BIRTHS, 2, metric)
+
+
+@pytest.mark.parametrize(
+    ("predicted", "expected"), [(1.0, 1), (True, 1), (1, 0), (2, 1), (2.0, 1), (0.3, 0.3)]
+)
+def test_certainty_is_not_mistaken_for_the_label_1(predicted, expected):
+    model = ck.Custom(lambda train: lambda new: predicted, "low", event=2)
+    assert (model.fit(BIRTHS.assign(low=BIRTHS.low + 1)).predict(BIRTHS) == expected).all()
 
 
 def test_scores_outside_0_to_1_are_not_taken_for_probabilities():

@@ -92,6 +92,12 @@ def test_a_class_that_a_fit_never_saw_keeps_its_column():
     assert held.predictions.loc[0, ["P(aster)", "predicted"]].tolist() == [0, "setosa"]
 
 
+def test_another_spelling_joins_its_class_with_a_warning():
+    with pytest.warns(ck.StatisticalWarning, match="'Virginica' is taken for 'virginica'"):
+        fitted = BAYES.fit(IRIS.assign(y=[*IRIS.y[:-1], "Virginica"]))
+    assert fitted.predict(IRIS).equals(BAYES.fit(IRIS).predict(IRIS))
+
+
 def test_tuning_picks_what_a_grid_search_picks():
     grid = {"n_neighbors": [1, 15, 80]}
     search = model_selection.GridSearchCV(
@@ -139,6 +145,7 @@ def test_whole_numbers_are_classes_only_if_the_model_predicts_classes():
         (lambda: ck.TunedCutoff(BAYES).fit(IRIS), "two classes"),
         (lambda: ck.Recalibrated(BAYES).fit(IRIS), "two classes"),
         (lambda: ck.validate(BAYES, IRIS), "two classes"),
+        (lambda: ck.prediction_uncertainty(BAYES, IRIS, IRIS), "two classes"),
         (lambda: ck.Lasso("y ~ a").fit(IRIS), "two classes"),
         (lambda: ck.Logit("y ~ a").fit(IRIS), "ck.Estimator"),
         (lambda: ck.Estimator(LogisticRegression(), "a ~ b").fit(IRIS), "regression model"),
