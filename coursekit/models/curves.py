@@ -35,7 +35,7 @@ def bs(
 ) -> dict[int, Array]:
     """B-splines, with knots at the quantiles of x. Past the ends, the last cubic carries on."""
     degree, x = _whole("degree", degree, 0), _numbers(x)
-    first = int(not options.pop("include_intercept", False))
+    first = int(not (options.pop("include_intercept", False) | options.pop("intercept", False)))
     if not _state:
         _state["knots"] = _knots(x, df, knots, degree + 1 - first, **options)
     return _numbered(_b_splines(_state["knots"], degree)(x)[:, first:], first)
@@ -59,11 +59,19 @@ def ns(
 
 
 def _knots(
-    x: Array, df: Any, knots: Any, least: int, lower_bound: Any = None, upper_bound: Any = None
+    x: Array,
+    df: Any,
+    knots: Any,
+    least: int,
+    lower_bound: Any = None,
+    upper_bound: Any = None,
+    Boundary_knots: Any = None,
 ) -> Array:
     """The two ends and the knots between. With none between, a spline has `least` columns."""
     if df is not None and knots is not None:
         raise InputError("Give a spline either df= or knots=.")
+    if Boundary_knots is not None:
+        lower_bound, upper_bound = sorted(Boundary_knots)
     low = x.min() if lower_bound is None else lower_bound
     high = x.max() if upper_bound is None else upper_bound
     if knots is None:
@@ -71,7 +79,7 @@ def _knots(
         knots = np.quantile(x[(low <= x) & (x <= high)], np.arange(1, count + 1) / (count + 1))
         remedy = "Too many values are tied there. Lower df, or give knots=."
     else:
-        remedy = "Move the knots inwards, or give lower_bound= and upper_bound=."
+        remedy = "Move the knots inwards, or give Boundary.knots=."
     knots = np.sort(np.atleast_1d(knots).astype(float))
     if not (low < knots.min(initial=high) and knots.max(initial=low) < high):
         raise NotEstimable(

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from coursekit.errors import InputError, listing
-from coursekit.models.expression import Expression, Factor
+from coursekit.models.expression import Expression
 from coursekit.models.factors import Levels, learn_levels
 from coursekit.models.formula import Formula, Term
+from coursekit.models.functions import Factor
 from coursekit.models.sample import Rows, Sample
 
 Array = np.ndarray
@@ -103,6 +104,8 @@ def learn_design(formula: Formula, rows: Sample) -> tuple[Design, Array]:
         spanned += [set(term), set()] if len(term) == 1 and term[0] in levels else [set(term)]
     if not names:
         raise InputError("The formula has no terms. For a model with no predictors, write 'y ~ 1'.")
+    if formula.has_intercept and "Intercept" in names[1:]:
+        raise InputError("A column called Intercept would be taken for the intercept. Rename it.")
     design = Design(formula, names, terms, states, levels, codings)
     return design, design.assemble(values, rows)
 
@@ -120,7 +123,7 @@ def _crossed(blocks: list) -> Any:
 
 def _evaluate(expression: Expression, rows: Rows, state: dict) -> Any:
     value = expression.evaluate(rows.columns, state)
-    if isinstance(value, np.ndarray) and value.dtype.kind == "U":
+    if isinstance(value, np.ndarray) and value.dtype.kind in "UO":
         return Factor(value)
     return Factor(value) if isinstance(value, pd.Categorical) else value
 
@@ -132,6 +135,8 @@ def _coded(expression: Expression, value: Any, levels: Levels | None) -> Any:
     if isinstance(value, Factor):
         raise InputError(f"{text} was numeric when the model was fitted, but now holds labels.")
     value = getattr(value, "__wrapped__", value)
+    if not isinstance(value, np.ndarray | dict):
+        raise InputError(f"{text} does not give a value for each row.")
     if isinstance(value, dict):
         return {f"{text}[{key}]": np.asarray(column) for key, column in value.items()}
     value = np.asarray(value, dtype=float)

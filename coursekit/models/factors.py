@@ -9,7 +9,8 @@ import pandas as pd
 from formulaic.transforms.contrasts import TreatmentContrasts
 
 from coursekit.errors import InputError, NotEstimable, listing
-from coursekit.models.expression import Expression, Factor
+from coursekit.models.expression import Expression
+from coursekit.models.functions import Factor
 
 Array = np.ndarray
 
@@ -48,6 +49,8 @@ def _labelled(factor: Factor) -> tuple[Array, list]:
     """Each row's code, and the labels that the codes point to."""
     values = factor.values
     values = values if isinstance(values, pd.Categorical) else pd.Categorical(np.asarray(values))
+    if len(values) and values.codes.min() < 0:
+        raise InputError("A factor is undefined in some rows, as log(-1) is. Correct or drop them.")
     labels = values.categories.tolist()
     return values.codes, [int(v) if isinstance(v, float) and v.is_integer() else v for v in labels]
 
@@ -63,7 +66,9 @@ def learn_levels(expression: Expression, factor: Factor) -> Levels:
             "If it is an ID, leave it out; otherwise merge levels."
         )
     if factor.levels is not None:
-        present = [label for label in factor.levels if label in present]
+        if unlisted := [label for label in present if label not in factor.levels]:
+            raise InputError(f"The levels of {expression.text} leave out {listing(unlisted)}.")
+        present = [label for label in dict.fromkeys(factor.levels) if label in present]
     coding = factor.coding or TreatmentContrasts()
     try:
         coding.get_coding_column_names(present)

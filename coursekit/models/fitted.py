@@ -13,6 +13,7 @@ from coursekit.metrics.confusion import Confusion, confusion_matrix
 from coursekit.metrics.intervals import Tested
 from coursekit.metrics.scores import Scores
 from coursekit.models.model import required, usable_rows
+from coursekit.models.pickling import without_unused_columns
 from coursekit.models.sample import Array, Rows, Sample, complete_rows, rows_used
 from coursekit.models.scoring import Metrics, choose_metrics, gives
 from coursekit.report import Axes, Part, Report
@@ -24,6 +25,9 @@ class Fitted(Report):
 
     model: Any
     sample: Sample
+
+    def __getstate__(self) -> dict[str, Any]:
+        return without_unused_columns(self)
 
     def predict_rows(self, rows: Rows) -> Array:
         """Predictions for usable rows. A classifier that gives only classes gives integers."""

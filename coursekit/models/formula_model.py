@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from coursekit.columns import Classes, Column, as_outcome
-from coursekit.errors import InputError, listing
+from coursekit.columns import Classes, Column, as_column, as_outcome
+from coursekit.errors import InputError, listing, require_choice
 from coursekit.models.design import Design, learn_design, require_finite
-from coursekit.models.expression import Factor
 from coursekit.models.fitted import Fitted
 from coursekit.models.formula import Formula, parse_formula
+from coursekit.models.functions import Factor
 from coursekit.models.model import Model
 from coursekit.models.sample import Array, Rows, Sample
 
@@ -49,9 +49,14 @@ class FormulaModel(Model):
 
     def response(self, rows: Rows, names: tuple[str, ...]) -> tuple[Column, str]:
         """The left side of the formula on these rows, as numbers or labels, and its name."""
-        response = self.parsed(names).response
+        formula = self.parsed(names)
+        for name in formula.strays:  # A misspelt name would leave its column in the model.
+            require_choice("column", name, list(rows.source.columns))
+        response = formula.response
         values = response.evaluate(rows.columns, {})
         values = values.values if isinstance(values, Factor) else values
+        if isinstance(values, np.ndarray) and values.dtype.kind in "UO":
+            values = as_column(values)
         if isinstance(values, np.ndarray):
             values = values.astype(float, copy=False)
             require_finite(values, response.text, rows)

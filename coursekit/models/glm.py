@@ -93,6 +93,8 @@ class FittedGLM(FittedLinear):
     @property
     def is_overdispersed(self) -> bool:
         """Whether the counts clearly vary more than the model says, by enough to matter."""
+        if self.sample.classes is not None:  # With one trial, the mean fixes the variance.
+            return False
         try:
             return self.dispersion > 1.1 and overdispersion(self).pvalue < 0.05
         except NotEstimable:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coursekit.columns import label_codes, row_labels
-from coursekit.errors import NotEstimable, listing, warn
+from coursekit.errors import listing, warn
+from coursekit.models.equation import Equation, Ties, times
 from coursekit.models.formula_model import FittedFormula
 from coursekit.models.least_squares import kept_columns
 from coursekit.models.robust import RobustErrors, robust_errors
@@ -191,21 +192,33 @@ class FittedLinear(FittedFormula):
 
     def matrix(self, rows: Rows) -> Array:
         """The design of new rows, if the training rows determine their predictions."""
-        X = self.design.matrix(rows)
-        if not self.kept.all():
-            free, tied = self.X[:, self.kept], self.X[:, ~self.kept]
-            recipe = self.basis @ ((free @ self.basis).T @ tied)
-            scale = np.abs(X[:, self.kept]) @ np.abs(recipe) + np.abs(tied).max(axis=0)
-            broken = (np.abs(X[:, self.kept] @ recipe - X[:, ~self.kept]) > 1e-6 * scale).any(
-                axis=0
-            )
-            if broken.any():
-                raise NotEstimable(
-                    f"The training rows cannot tell the effect of "
-                    f"{listing(np.array(self.aliased)[broken])} from that of other terms, and the "
-                    "rows to predict depend on it. Drop the term, or train on more rows."
-                )
-        return X
+        return self._ties.checked(self.design.matrix(rows))
+
+    @cached_property
+    def _ties(self) -> Ties:
+        if self.kept.all():
+            return Ties(self.kept, [], None, None)
+        free, tied = self.X[:, self.kept], self.X[:, ~self.kept]
+        recipe = self.basis @ ((free @ self.basis).T @ tied)
+        return Ties(self.kept, self.aliased, recipe, np.abs(tied).max(axis=0))
+
+    def equation(self) -> Equation:
+        """Keep what a prediction needs and none of the rows, so that the fit can be shared.
+
+        Returns
+        -------
+        Equation
+            It has `.coef` and `.predict(new)`, and can be pickled. Besides the coefficients, it
+            holds the levels of each factor, and the means and knots that its terms learnt.
+
+        Examples
+        --------
+        >>> equation = ck.OLS("mpg ~ horsepower").fit(ck.datasets.load("auto")).equation()
+        >>> equation.predict(pd.DataFrame({"horsepower": [98]})).round(2).tolist()
+        [24.47]
+        """
+        inverse_link = getattr(getattr(self, "likelihood", None), "mean", None)
+        return Equation(self.design, self.beta, self._ties, inverse_link)
 
     def predict_rows(self, rows: Rows) -> Array:
         return self.mean(times(self.matrix(rows), self.beta) + self.design.offset(rows))
@@ -236,8 +249,3 @@ class FittedLinear(FittedFormula):
         first = 1 if self.design.has_intercept and self.design.terms else 0
         table = self.table.iloc[first:].rename(columns={"coef": "estimate"})
         return intervals(table, "coefficient, with its 95% interval", ax, null=0)
-
-
-def times(X: Array, beta: Array) -> Array:
-    """Xβ, summed in one order for every row, so that equal rows get exactly equal predictions."""
-    return np.einsum("ij,j->i", X, beta)
