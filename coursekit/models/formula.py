@@ -114,9 +114,9 @@ def _parse(text: str, columns: tuple[str, ...]) -> Formula:
                 f"In {text!r}, the minus sign takes away the term {expression.text}, which is not "
                 f"there. For a difference, write I(a - {expression.text})."
             )
-    if len(response.columns) == 1 and any(response.columns[0] in e.columns for e in in_use):
+    if (response,) in terms:
         raise InputError(
-            f"In {text!r}, {response.columns[0]} would be predicted from itself. Take it out of "
+            f"In {text!r}, {response.text} would be predicted from itself. Take it out of "
             "the right side."
         )
     offsets = tuple(e for term in terms for e in term if e.outermost == "offset")

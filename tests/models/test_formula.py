@@ -49,6 +49,7 @@ def test_designs_match_formulaic(data, terms):
         ("y ~ log(Q('unit price'))", "y ~ np.log(`unit price`)"),
         ("y ~ log(a.b)", "y ~ log(`a.b`)"),
         ("y ~ factor(k)", "y ~ C(k)"),
+        ("y ~ I(y^2)", "y ~ I(y * y)"),  # as in the regression behind a VIF
         ("y ~ I(g == 'a')", "y ~ I(1 - (g != 'a'))"),
         ("log(y) ~ . - g - h", "log(y) ~ x + z + `unit price` + a.b + k"),
     ],
@@ -87,7 +88,6 @@ def test_other_spellings(data, formula, same_as):
         ("y^2 ~ x", "inside I"),
         ("y - z ~ x", "inside I"),
         ("y ~ x + y", "from itself"),
-        ("log(y) ~ x:y", "from itself"),
         ("y ~", "Cannot read"),
         ("y ~ I(2)", "uses no column"),
         ("y ~ log(x, where=z > 2)", "takes 1 argument"),
