@@ -58,7 +58,7 @@ def for_coefficients(study: PairsStudy, tally: Tally) -> Choice:
     if isinstance(study, ResidualStudy):
         return Choice("studentized", "resampling residuals assumes that all errors are alike")
     if not isinstance(fitted, FittedOLS):
-        return Choice("robust", "refits of this model exaggerate its coefficients")
+        return Choice("robust", "it is steadier than refits of this model, which can be infinite")
     if scheme.n < FEW * fitted.rank:
         return Choice("robust", f"there are fewer than {FEW} rows for each coefficient")
     if len(tally.failures) > tally.splits / 100:

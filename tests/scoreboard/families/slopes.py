@@ -80,7 +80,8 @@ def grouped_logistic(rng):
 
 def bow_tie(rng):
     x, z, w = rng.standard_t(5, (3, 60))
-    return {"x": x, "z": z + x / 2, "w": w, "y": x + z + (0.3 + abs(x)) * rng.normal(size=60)}
+    z += x / 2
+    return {"x": x, "z": z, "w": w, "y": x + z + (0.3 + abs(x)) * rng.normal(size=60)}
 
 
 def few_treated(rng):
