@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -127,11 +127,12 @@ class Metric:
         float
             The score, or NaN if it is undefined.
         """
-        if self.needs != "number" and event is None and are_several(observed, predicted):
+        scores = self.needs != "class" or cutoff != 0.5
+        if self.needs != "number" and event is None and are_several(observed, predicted, scores):
             y, predictions, classes = paired_classes(observed, predicted)
             metric = self.suiting(classes)
         else:
-            if event is None and self.for_several and not _is_numeric(predicted):
+            if event is None and self.for_several and _names_classes(observed, predicted):
                 event = next(iter(predicted))  # this score treats both classes alike
             binary = self.needs != "number" or event is not None
             y, predictions = paired(observed, predicted, binary, event)
@@ -155,7 +156,7 @@ class Metric:
                 "balanced_accuracy, auc, brier, log_loss or a ck.Metric(..., several=True). "
                 "The confusion matrix has the recall and precision of each class."
             )
-        return self.for_several
+        return replace(self.for_several, name=self.name)
 
     def score(self, y: Array, predicted: Array, cutoff: Any = 0.5) -> float:
         """The score of arrays that are known to be clean."""
@@ -227,16 +228,19 @@ def paired(observed: Any, predicted: Any, binary: bool, event: object) -> tuple[
     return y, predictions
 
 
-def are_several(observed: Any, predicted: Any) -> bool:
-    """Whether there are three or more classes, among those observed and those predicted."""
+def are_several(observed: Any, predicted: Any, scores: bool = False) -> bool:
+    """Whether there are three or more classes, among those observed and those predicted.
+
+    Whole numbers that are predicted are labels, unless they may be `scores` for a response of 0/1.
+    """
     if np.ndim(observed) != 1 or np.ndim(predicted) != 1:
         return np.ndim(observed) == 1 and np.ndim(predicted) == 2 and np.shape(predicted)[1] > 2
     y, chosen = _column(observed), _column(predicted)
     found = pd.unique(y[~is_missing(y)]).tolist()
     if not isinstance(chosen, np.ndarray):
         found += chosen.categories.tolist()
-    elif isinstance(y, np.ndarray) and set(found) - {0, 1} and (chosen % 1 == 0).all():
-        found += pd.unique(chosen).tolist()  # labels; beside 0 and 1, numbers would be scores
+    elif isinstance(y, np.ndarray) and (chosen % 1 == 0).all():
+        found += [] if scores and set(found) <= {0, 1} else pd.unique(chosen).tolist()
     return len(found) > 2 and class_codes(np.array(found, object), "observed").max() > 1
 
 
@@ -247,6 +251,11 @@ def paired_classes(observed: Any, predicted: Any) -> tuple[Array, Array, Classes
     if np.ndim(predicted) == 1:
         chosen = _column(predicted)
         _require_values(is_missing(y) | is_missing(chosen))
+        if isinstance(chosen, np.ndarray) and ((chosen % 1).any() or isinstance(y[0], str)):
+            raise InputError(
+                "observed has three or more classes, so predicted must hold their labels, or have "
+                "a column of probabilities for each."
+            )
         both = as_column(np.concatenate([np.asarray(y, object), np.asarray(chosen, object)]))
         codes, classes = as_classes(both, None, "observed and predicted")
         marks = codes[len(y) :, None] == np.arange(len(classes))
@@ -268,6 +277,8 @@ def _require_pairs(observed: Any, predicted: Any, shape: tuple) -> None:
         raise InputError(
             "observed and predicted must be two columns of one length; "
             f"got shapes {np.shape(observed)} and {np.shape(predicted)}."
+            + " Take one class at a time: observed == label, predicted[label]."
+            * (len(shape) == 2)
         )
     require_same_order(observed=observed, predicted=predicted)
 
@@ -277,6 +288,14 @@ def _require_values(is_lacking: Array) -> None:
         raise InputError(
             f"{missing:,} rows lack an observed or a predicted value. Drop them first."
         )
+
+
+def _names_classes(observed: Any, predicted: Any) -> bool:
+    """Whether the predictions are labels of a response that is not coded 0 and 1."""
+    if not _is_numeric(predicted):
+        return True
+    labels = set(pd.unique(np.ravel(observed)))
+    return not labels <= {0, 1} and set(np.unique(predicted)) <= labels
 
 
 def _is_numeric(values: Any) -> bool:

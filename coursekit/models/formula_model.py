@@ -69,7 +69,7 @@ class FormulaModel(Model):
         if not isinstance(values, np.ndarray):
             raise InputError(
                 f"The response {name} holds labels such as {listing(values.unique(), 4)}. "
-                "For two classes use a classifier such as ck.Logit; otherwise make it numeric."
+                "For two classes use ck.Logit, and for more a classifier in ck.Estimator."
             )
         return values, None
 

@@ -14,6 +14,7 @@ BENCHMARKS = [
     "intervals",
     "prediction",
     "mending",
+    "pipelines",
     "validation",
     "everything",
     "tables",

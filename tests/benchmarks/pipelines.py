@@ -70,8 +70,9 @@ def main():
         frame = pl.DataFrame({name: column.tolist() for name, column in data.items()})
         measure(f"OLS from polars, {n:,} × 9", partial(ck.OLS(formula).fit, frame))
         measure(f"Split by quantiles, {n:,} rows", partial(ck.split_data, data, stratify="y"))
-        data["g"] = np.minimum(np.arange(n) // (n // 5), 3)  # shares that no split can come near
-        measure(f"Split of unequal groups, {n:,} rows", partial(ck.split_data, data, groups="g"))
+        data["g"] = np.minimum(np.arange(n) // (n // 5), 3)  # no split fits, so all are tried
+        job = partial(ck.split_data, data, (0.55, 0.45), groups="g")
+        measure(f"Split of unequal groups, {n:,} rows", job)
         days = np.datetime64("2020-01-01") + np.arange(n)[::-1] // 100
         splits = ck.TimeSeriesSplit().split(data, groups=days)
         measure(f"Splits in time, newest first, {n:,} rows", partial(list, splits))

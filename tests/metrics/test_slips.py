@@ -27,6 +27,26 @@ def test_a_predicted_label_that_is_neither_class_is_refused():
         ck.metrics.recall(["no", "yes"], ["N", "yes"], event="yes")
 
 
+@pytest.mark.parametrize(
+    ("observed", "predicted"),
+    [
+        ([0, 1, 1], [0, 1, 2]),
+        ([1, 2, 2], [1, 2, 1]),
+        (list("aab"), list("aac")),
+        ([1, 2, 3], [1, 2, 2]),
+    ],
+)
+def test_predicted_labels_count_whichever_classes_were_observed(observed, predicted):
+    assert ck.metrics.accuracy(observed, predicted) == pytest.approx(2 / 3)
+
+
+def test_whole_numbers_can_still_be_scores():
+    assert ck.metrics.auc([0, 0, 1], [3, 7, 5]) == 0.5
+    assert ck.metrics.accuracy([0, 0, 1, 1], [3, 7, 5, 9], cutoff=4) == 0.75
+    with pytest.raises(ck.InputError, match="a column of probabilities"):
+        ck.metrics.auc([0, 1, 2], [0.2, 0.5, 0.9])
+
+
 def test_folds_without_an_auc_are_reported_by_default_too():
     data = BIRTHS.assign(rare=np.arange(len(BIRTHS)) % 60 == 0)
     with pytest.warns(ck.StatisticalWarning, match="auc is undefined in 1 of 5 folds"):
