@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from coursekit.course.grading.grades import Grade
 from coursekit.course.grading.marks import Mark
 from coursekit.course.grading.records import Decision, File
 from coursekit.course.grading.sheets import shown
-from coursekit.course.grading.term import Grade, Term
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
 
 MOST_COMMENT = 10_000

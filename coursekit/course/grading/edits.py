@@ -12,6 +12,7 @@ from typing import Any
 from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.files import write_whole
 from coursekit.course.grading.decisions import about_student, earlier_mark, marking
+from coursekit.course.grading.grades import Grade
 from coursekit.course.grading.records import Decision
 from coursekit.course.grading.sheets import (
     as_csv,
@@ -21,7 +22,7 @@ from coursekit.course.grading.sheets import (
     simplified,
     typed_mark,
 )
-from coursekit.course.grading.term import Grade, Term
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
 
 Row = tuple[dict[str, Any], dict[str, str]]  # what it is about and can be changed, and its cells

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from coursekit.course.exercises.seeds import canonical
 from coursekit.course.grading.decisions import about_file, about_student, marking
+from coursekit.course.grading.grades import Grade
 from coursekit.course.grading.records import Decision
 from coursekit.course.grading.sheets import typed_mark
-from coursekit.course.grading.term import Grade, Term
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
 
 MOST_DAYS = 366

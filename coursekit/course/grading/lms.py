@@ -11,6 +11,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
+from coursekit.course.grading.grades import SETTLED, Grade
 from coursekit.course.grading.identify import BLIND
 from coursekit.course.grading.intake import lms_part
 from coursekit.course.grading.marks import Mark
@@ -18,7 +19,7 @@ from coursekit.course.grading.pages import Feedback
 from coursekit.course.grading.records import File
 from coursekit.course.grading.roster import CANVAS_COLUMNS, in_english, name_key, participant
 from coursekit.course.grading.sheets import as_csv, shown
-from coursekit.course.grading.term import SETTLED, Grade, Term
+from coursekit.course.grading.term import Term
 
 
 def as_zip(files: Iterable[tuple[str, bytes]]) -> bytes:

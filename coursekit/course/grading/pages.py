@@ -11,9 +11,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 from markupsafe import Markup, escape
 
+from coursekit.course.grading.grades import Grade, Summary
 from coursekit.course.grading.marks import Mark
 from coursekit.course.grading.sheets import shown
-from coursekit.course.grading.term import Grade, Summary, Term
+from coursekit.course.grading.term import Term
 
 MOST_BARS = 21
 

@@ -16,6 +16,7 @@ def parts(content: bytes | None) -> list[tuple[str, str]]:
     try:
         return list(_cells(json.loads(text)["cells"]))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        text = re.sub(r"(?ms)\A---\n.*?^---$|^\+\+\+\n", "", text.replace("\r\n", "\n"))
         pieces = re.split(r"(?ms)^```\{code-cell\}.*?\n(.*?)^```$", text[:MOST_SHOWN])
         kinds = ("markdown", "code")
         return [(kinds[at % 2], _tidy(piece)) for at, piece in enumerate(pieces) if piece.strip()]

@@ -9,9 +9,10 @@ from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.files import write_whole
 from coursekit.course.grading import lms
 from coursekit.course.grading.edits import take_edits
+from coursekit.course.grading.grades import Grade
 from coursekit.course.grading.pages import Feedback, analysis, comments, render
 from coursekit.course.grading.sheets import as_csv, shown
-from coursekit.course.grading.term import Grade, Term
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
 
 Files = dict[str, bytes]

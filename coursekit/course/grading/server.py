@@ -28,9 +28,10 @@ from coursekit.course.grading.course import Course, find_root
 from coursekit.course.grading.decisions import in_words
 from coursekit.course.grading.desk import Conflict, Desk
 from coursekit.course.grading.forms import grade_of
+from coursekit.course.grading.grades import SETTLED, Grade, Standing
 from coursekit.course.grading.pages import Feedback, analysis, render
 from coursekit.course.grading.sheets import shown
-from coursekit.course.grading.term import ABOUT_A_STUDENT, SETTLED, Grade, Standing, Term
+from coursekit.course.grading.term import ABOUT_A_STUDENT, Term
 from coursekit.errors import InputError, require_count
 
 LOOPBACK = "127.0.0.1"
