@@ -16,6 +16,7 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib_inline.backend_inline import set_matplotlib_formats
 
+from coursekit.course import frames
 from coursekit.errors import InputError, listing
 from coursekit.report import number
 
@@ -63,13 +64,16 @@ def play(draw: Callable[..., object], /, **sliders: Positions) -> None:
     """Call `draw` whenever a slider moves.
 
     Each keyword names an argument of `draw` and gives `(low, high, step)` or a list of positions.
-    The sliders start at the function's defaults. With `COURSEKIT_STATIC=1`, as in the site and
-    the book, there are no sliders, only the picture at those defaults.
+    The sliders start at the function's defaults. With `COURSEKIT_STATIC=1`, there is no widget,
+    only the picture at those defaults. The build adds `COURSEKIT_FRAMES=1`, which also draws the
+    frames for the site's own sliders.
     """
     starts = {name: start_of(draw, name, positions) for name, positions in sliders.items()}
     if os.environ.get("COURSEKIT_STATIC") == "1":
         draw(**starts)
         plt.show()
+        if os.environ.get("COURSEKIT_FRAMES") == "1":
+            display({frames.MIME_TYPE: frames.all_frames(draw, sliders, starts)}, raw=True)
     else:
         from coursekit.course.sliders import Player
 

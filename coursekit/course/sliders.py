@@ -1,14 +1,13 @@
 """The widget behind `notebook.play`."""
 
-import base64
 from collections.abc import Callable, Mapping
-from html import escape
 from numbers import Integral
 from typing import Any
 
 import ipywidgets as widgets
 import matplotlib.pyplot as plt
-from IPython.utils.capture import RichOutput, capture_output
+
+from coursekit.course.frames import frame, preformatted
 
 
 class Player(widgets.VBox):
@@ -32,24 +31,16 @@ class Player(widgets.VBox):
 
     def redraw(self, _change: object = None) -> None:
         try:
-            with capture_output(stderr=False) as captured:
-                self.draw(**{name: each.value for name, each in self.sliders.items()})
-                plt.show()
+            shown = frame(self.draw, {name: each.value for name, each in self.sliders.items()})
         except Exception as error:
             # JupyterLab sends what a slider raises to a log that is hidden by default.
             plt.close("all")
             self.picture.layout.display = "none"
             self.text.value = preformatted(f"{type(error).__name__}: {error}")
             raise
-        outputs = captured.outputs
-        figure = next((output for output in outputs if "image/png" in output.data), None)
-        self.picture.layout.display = None if figure else "none"
-        if figure:
-            png = figure.data["image/png"]
-            self.picture.value = base64.b64decode(png) if isinstance(png, str) else png
-            self.picture.width = figure.metadata.get("image/png", {}).get("width", "")
-        others = (as_html(output) for output in outputs if output is not figure)
-        self.text.value = preformatted(captured.stdout) + "".join(others)
+        self.picture.layout.display = None if shown.png else "none"
+        self.picture.value, self.picture.width = shown.png, shown.width
+        self.text.value = shown.text
 
 
 def slider(name: str, positions: Any, start: Any) -> widgets.ValueWidget:
@@ -69,13 +60,3 @@ def slider(name: str, positions: Any, start: Any) -> widgets.ValueWidget:
     return widgets.FloatSlider(
         min=low, max=high, step=step, readout_format=f".{decimals}f", **common
     )
-
-
-def preformatted(text: str) -> str:
-    return f'<pre style="line-height: 1.4">{escape(text)}</pre>' if text else ""
-
-
-def as_html(output: RichOutput) -> str:
-    if "text/html" in output.data:
-        return f'<div class="jp-RenderedHTMLCommon">{output.data["text/html"]}</div>'
-    return preformatted(output.data.get("text/plain", ""))

@@ -1,6 +1,8 @@
+import math
+
 import pytest
 
-from coursekit.course import notebook
+from coursekit.course import frames, notebook
 from coursekit.course.sliders import Player
 from coursekit.errors import InputError
 
@@ -72,3 +74,12 @@ def test_a_banner_stays_text(displayed):
     notebook.banner("<i>*$5*")
     assert "&lt;i&gt;*$5*" in displayed[0]["text/html"]
     assert displayed[0]["text/markdown"] == r"> **\<i\>\*\$5\***"
+
+
+def test_the_sites_sliders_keep_their_ends_and_starts_within_the_budget():
+    positions = {"k": [2, 3, 5, 10, 20, 50], "n": [50, 100, 200, 500], "p": [*range(1, 16)]}
+    starts = {"k": 3, "n": 50, "p": 14}
+    kept = frames.thinned(positions, starts)
+    assert 24 <= math.prod(map(len, kept.values())) <= frames.MOST_FRAMES
+    for name, values in positions.items():
+        assert {values[0], starts[name], values[-1]} <= {*kept[name]} <= {*values}

@@ -4,13 +4,16 @@ import re
 import sys
 from dataclasses import dataclass
 from functools import partial
-from html import unescape
+from html import escape, unescape
 from pathlib import Path
 from string import ascii_uppercase
 from urllib.parse import unquote, urlsplit
 
 from coursekit.course.book.execute import execute
+from coursekit.course.book.exercises import exercise_notebooks
+from coursekit.course.book.markup import text_of
 from coursekit.course.book.pages import Page, make_page
+from coursekit.course.book.source import read
 from coursekit.course.settings import Settings
 
 LINK = re.compile(r'(?s)<a href="([^"]*)"[^>]*>(.*?)</a>')
@@ -20,6 +23,7 @@ LINK = re.compile(r'(?s)<a href="([^"]*)"[^>]*>(.*?)</a>')
 class Book:
     settings: Settings
     pages: list[Page]
+    exercises: list[Page]  # which only the site shows
 
     @property
     def chapters(self) -> list[Page]:
@@ -34,12 +38,17 @@ def make_book(root: Path, settings: Settings, real_fraud: bool = True) -> Book:
         key=lambda path: (path.stem == "references", path.stem != "which-method", path.stem),
     )
     numbers = [re.sub(r"0*(\d+).*", r"\1", stem) for stem in settings.chapters]
-    paths = chapters + appendices
-    notebooks = execute(paths, settings.seed, root, real_fraud)
-    pages = list(map(make_page, paths, [*numbers, *ascii_uppercase], notebooks))
-    for page in pages:
-        page.html = LINK.sub(partial(_link, page, pages), page.html)
-    return Book(settings, pages)
+    notebooks = {path: read(path, settings.seed) for path in chapters + appendices}
+    masters = exercise_notebooks(root, settings.chapters)
+    executed = iter(execute(notebooks | masters, root, real_fraud))
+    pages = list(map(make_page, notebooks, [*numbers, *ascii_uppercase], executed))
+    exercises = [
+        make_page(root / "exercises" / path.name, numbers[settings.chapters.index(path.stem)], book)
+        for path, book in zip(masters, executed, strict=True)
+    ]
+    for page in pages + exercises:
+        page.html = LINK.sub(partial(_link, page, pages + exercises), page.html)
+    return Book(settings, pages, exercises)
 
 
 def _link(page: Page, pages: list[Page], link: re.Match[str]) -> str:
@@ -51,7 +60,16 @@ def _link(page: Page, pages: list[Page], link: re.Match[str]) -> str:
     anchor = unquote(url.fragment).lower()
     target = next((other for other in pages if other.path.resolve() == path), None)
     if target and (not anchor or f' id="{anchor}"' in target.html):
-        return f'<a href="{target.name}.html{"#" if anchor else ""}{anchor}">{link[2]}</a>'
+        address = f"{target.name}.html#{anchor}".removesuffix("#")
+        return f'<a href="{address}"{_meaning(target, anchor)}>{link[2]}</a>'
     if target or not path.exists():
         print(f"Warning: {page.path} links to {link[1]}, which does not exist.", file=sys.stderr)
     return link[2]
+
+
+def _meaning(target: Page, anchor: str) -> str:
+    """A link to a term or a reference carries the entry, which the site shows in place."""
+    entry = re.search(rf'(?s)<h3 id="{re.escape(anchor)}".*?</h3>\s*<p>(.*?)</p>', target.html)
+    if not entry or target.name not in ("glossary", "references"):
+        return ""
+    return f' data-meaning="{escape(text_of(re.sub(r"(?s) ?See <a .*", "", entry[1])))}"'

@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import coursekit
 from coursekit.course import kernel
-from coursekit.course.book.source import read, tags
+from coursekit.course.book.source import tags
 from coursekit.course.files import write_whole
 from coursekit.errors import InputError
 
@@ -26,9 +26,10 @@ RUNS_KEPT = 4  # of each chapter: enough for two editions, each with and without
 EVAL = re.compile(r"\{eval\}`([^`]+)`")
 
 
-def execute(paths: list[Path], seed: int, root: Path, real_fraud: bool) -> list[NotebookNode]:
-    """The files as readers see them: with outputs and computed numbers, without hidden cells."""
-    notebooks = {path: read(path, seed) for path in paths}
+def execute(
+    notebooks: dict[Path, NotebookNode], root: Path, real_fraud: bool
+) -> list[NotebookNode]:
+    """The notebooks as readers see them: with outputs and computed numbers, and no hidden cell."""
     real_fraud = real_fraud and _has_fraud_table()
     context = _context(real_fraud)
     with ThreadPoolExecutor(joblib.cpu_count()) as pool:
@@ -92,12 +93,16 @@ def _cached(
         hidden = any(part[0] in "._" for part in file.relative_to(path.parent).parts)
         if file.is_file() and file.suffix != ".md" and not hidden:
             key.update(file.read_bytes())
-    entry = cache / path.stem / f"{key.hexdigest()}.json"
+    entry = cache / path.parent.name / path.stem / f"{key.hexdigest()}.json"
     if not entry.exists():
         start = time.perf_counter()
         write_whole(entry, json.dumps(_run(path, notebook, real_fraud)).encode())
-        write_whole(cache / path.stem / ".gitignore", b"*\n")
-        print(f"Ran {path.name} in {time.perf_counter() - start:.0f} s\n", end="", flush=True)
+        write_whole(cache / ".gitignore", b"*\n")
+        print(
+            f"Ran {path.parent.name}/{path.name} in {time.perf_counter() - start:.0f} s\n",
+            end="",
+            flush=True,
+        )
     entry.touch()
     for old in sorted(entry.parent.glob("*.json"), key=os.path.getmtime)[:-RUNS_KEPT]:
         old.unlink()
@@ -111,7 +116,8 @@ def _run(path: Path, notebook: NotebookNode, real_fraud: bool) -> list[list[Note
         new_code_cell(code, metadata={"tags": ["raises-exception"] if code in may_fail else []})
         for _, code in steps
     ]
-    switches = {"COURSEKIT_STRICT": "1", "COURSEKIT_WITHHOLD_FRAUD": "" if real_fraud else "1"}
+    switches = {"COURSEKIT_STRICT": "1", "COURSEKIT_FRAMES": "1"}
+    switches["COURSEKIT_WITHHOLD_FRAUD"] = "" if real_fraud else "1"
     try:
         kernel.run(new_notebook(cells=cells), path.parent, **switches)
     except kernel.CellFailed as failure:

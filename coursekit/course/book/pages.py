@@ -10,7 +10,9 @@ from nbformat import NotebookNode
 
 from coursekit.course.book.markup import code_html, inline_html, text_of, to_html
 from coursekit.course.book.outputs import output_html, picture_html
+from coursekit.course.book.player import player_html
 from coursekit.course.book.source import tags
+from coursekit.course.frames import MIME_TYPE
 from coursekit.errors import InputError
 
 NUMBERED_CAPTION = re.compile(r"(?s)\A\*\*Figure \w+\.\d+\.\*\*\s*(.*?)(?:\n\s*\n|\Z)")
@@ -44,16 +46,20 @@ class Page:
     slides: list[Slide] = field(default_factory=list)
 
     @property
+    def is_exercise(self) -> bool:
+        return self.path.parent.name == "exercises"
+
+    @property
     def name(self) -> str:
-        return self.path.stem
+        return f"{self.path.stem}-exercise" if self.is_exercise else self.path.stem
 
     @property
     def is_chapter(self) -> bool:
-        return self.number.isdecimal()
+        return self.number.isdecimal() and not self.is_exercise
 
     @property
     def label(self) -> str:
-        return f"{'Chapter' if self.is_chapter else 'Appendix'} {self.number}"
+        return f"{'Chapter' if self.number.isdecimal() else 'Appendix'} {self.number}"
 
 
 def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
@@ -62,7 +68,7 @@ def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
     for cell, after in zip(notebook.cells, [*notebook.cells[1:], None], strict=False):
         if cell.cell_type == "code":
             draws = any(picture_html(output, "") for output in cell.outputs)
-            shown = _results(cell) + (_figure(cell, after, next(figures)) if draws else "")
+            shown = _figure(cell, after, next(figures)) if draws else _playable(cell, "")
             page.html += _source(cell) + shown
         else:
             shown = _prose(path, NUMBERED_CAPTION.sub("", cell.source))
@@ -99,6 +105,23 @@ def _results(cell: NotebookNode) -> str:
     return "".join(output_html(output) for output in cell.outputs if not picture_html(output, ""))
 
 
+def _playable(cell: NotebookNode, alt: str) -> str:
+    """What a cell printed, or the sliders above all that it showed, if it has any."""
+    if (drawn := _frames(cell)) is None:
+        return _results(cell)
+    stage = f'{_pictures(cell, alt)}<div class="printout">{_results(cell)}</div>'
+    return f'{player_html(drawn, alt)}<div class="stage">{stage}</div>'
+
+
+def _frames(cell: NotebookNode) -> dict | None:
+    forms = (output.get("data", {}) for output in cell.outputs)
+    return next((form[MIME_TYPE] for form in forms if MIME_TYPE in form), None)
+
+
+def _pictures(cell: NotebookNode, alt: str) -> str:
+    return "".join(picture_html(output, alt) for output in cell.outputs)
+
+
 def _figure(cell: NotebookNode, after: NotebookNode | None, number: str) -> str:
     """The caption is numbered where it stands, so that the plain notebook shows the number too."""
     caption = ""
@@ -106,11 +129,12 @@ def _figure(cell: NotebookNode, after: NotebookNode | None, number: str) -> str:
         after.source = after.source.replace("Figure.", f"Figure {number}.", 1)
         caption = inline_html(NUMBERED_CAPTION.findall(after.source)[0])
     alt = str(cell.metadata.get("alt", text_of(caption)))
-    if re.search(r"(?m)^play\(", cell.source):
-        caption += " <em>Run the chapter to move the sliders.</em>"
-    pictures = "".join(picture_html(output, alt) for output in cell.outputs)
+    shown = _playable(cell, alt)
+    above, within = ("", shown) if _frames(cell) else (shown, _pictures(cell, alt))
     caption = f'<strong class="label">Figure {number}.</strong> {caption}'
-    return f'<figure id="figure-{number}">{pictures}<figcaption>{caption}</figcaption></figure>'
+    return (
+        f'{above}<figure id="figure-{number}">{within}<figcaption>{caption}</figcaption></figure>'
+    )
 
 
 def slug(heading: str) -> str:

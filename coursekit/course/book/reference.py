@@ -6,12 +6,11 @@ import textwrap
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
-from types import ModuleType
-from typing import get_args
+from typing import Any, get_args
 
 import coursekit
 from coursekit.course.book.markup import code_html
-from coursekit.course.book.pages import Heading, Page
+from coursekit.course.book.pages import Heading, Page, slug
 
 LAID_OUT = re.compile(r"\A |\S  +\S")  # indented, or in columns
 SECTION = re.compile(r"(?m)^(\w[\w ]*)\n-{3,}\n")
@@ -20,27 +19,58 @@ INTRODUCTION = (
     "<p>The examples follow <code>import coursekit as ck</code>, <code>import numpy as np</code> "
     "and <code>import pandas as pd</code>.</p>"
 )
+# Each area's title, and the modules of coursekit whose names it holds.
+AREAS = {
+    "Data": ("datasets", "tables", "errors"),
+    "Models": ("models",),
+    "Diagnostics": ("diagnostics",),
+    "Splitting": ("splitters", "plots"),
+    "Metrics": ("metrics",),
+    "Estimating error": ("crossval", "error_estimates", "validation"),
+    "Choosing and tuning": ("selection", "tuning"),
+    "Uncertainty": ("bootstrapping", "prediction", "permutation"),
+    "Simulation": ("simulate",),
+}
 
 
-def make_page(letter: str) -> Page:
-    page = Page(Path("library"), letter, title="Library reference", html=INTRODUCTION)
-    members = {name: getattr(coursekit, name) for name in coursekit.__all__}
-    for name, member in sorted(members.items(), key=_order):
-        _add(page, 2, f"ck.{name}", member)
-        if isinstance(member, ModuleType):
-            for inner in member.__all__:
-                if getattr(member, inner) is not members.get(inner):
-                    _add(page, 3, f"ck.{name}.{inner}", getattr(member, inner))
-    return page
+def make_pages(letter: str) -> list[Page]:
+    """The index, and then a page for each area."""
+    areas = {
+        title: Page(Path(f"library-{slug(title)}"), letter, title=title, html=INTRODUCTION)
+        for title in AREAS
+    }
+    for name, member in _public_names().items():
+        home = name if inspect.ismodule(member) or name.count(".") > 1 else member.__module__
+        title = next(title for title in AREAS if home.split(".")[1] in AREAS[title])
+        _add(areas[title], name, member)
+    index = Page(Path("library"), letter, title="Library reference")
+    for title, area in areas.items():
+        index.headings.append(Heading(2, slug(title), "", title))
+        links = (
+            f'<a href="{area.name}.html#{h.anchor}"><code>{h.html}</code></a>'
+            for h in area.headings
+        )
+        index.html += f'<h2 id="{slug(title)}">{title}</h2><p class="names">{" ".join(links)}</p>'
+    return [index, *areas.values()]
 
 
-def _order(item: tuple[str, object]) -> tuple[bool, str]:
-    return inspect.ismodule(item[1]), item[0].casefold()
+def _public_names() -> dict[str, Any]:
+    """Everything under `ck.`, in alphabetical order, and then what only its modules hold."""
+    names = sorted(coursekit.__all__, key=str.casefold)
+    top = {f"ck.{name}": getattr(coursekit, name) for name in names}
+    found = {name: member for name, member in top.items() if not inspect.ismodule(member)}
+    for name, module in top.items():
+        if inspect.ismodule(module):
+            found[name] = module
+            for inner in module.__all__:
+                if getattr(module, inner) is not top.get(f"ck.{inner}"):
+                    found[f"{name}.{inner}"] = getattr(module, inner)
+    return found
 
 
-def _add(page: Page, level: int, name: str, member: object) -> None:
-    page.headings.append(Heading(level, name, "", name))
-    page.html += f'\n<h{level} id="{name}">{name}</h{level}>\n'
+def _add(page: Page, name: str, member: object) -> None:
+    page.headings.append(Heading(2, name, "", name))
+    page.html += f'\n<h2 id="{name}">{name}</h2>\n'
     text = docstring_html(inspect.getdoc(member) or "")
     if not callable(member) or (inspect.isclass(member) and issubclass(member, Exception)):
         page.html += text

@@ -11,6 +11,7 @@ from coursekit.course.book import notebooks, reference, slides
 from coursekit.course.book.book import Book
 from coursekit.course.book.markup import text_of
 from coursekit.course.book.pages import Page
+from coursekit.course.book.player import PLAYER
 from coursekit.course.book.web import write_page, write_static
 
 
@@ -21,20 +22,28 @@ def write(book: Book, folder: Path, pdf: Path | None = None) -> None:
     if pdf:
         shutil.copyfile(pdf, folder / pdf.name)
     appendices = len(book.pages) - len(book.chapters)
-    pages = [*book.pages, reference.make_page(ascii_uppercase[appendices])]
+    library, *areas = reference.make_pages(ascii_uppercase[appendices])
+    pages = [*book.pages, library]
+    exercises = {page.path.stem: page for page in book.exercises}
     shared = {"settings": book.settings, "pages": pages, "pdf": pdf and pdf.name}
     write_page(folder / "index.html", "home.html", page=None, **shared)
-    for before, page, after in zip([None, *pages], pages, [*pages[1:], None], strict=False):
-        path = folder / f"{page.name}.html"
-        write_page(path, "page.html", page=page, before=before, after=after, **shared)
+    turns = [*zip([None, *pages], pages, [*pages[1:], None], strict=False)]
+    turns += [(library, area, None) for area in areas]
+    turns += [
+        (page, exercises[page.name], after) for _, page, after in turns if page.name in exercises
+    ]
+    for before, page, after in turns:
+        beside = {"before": before, "after": after, "exercise": exercises.get(page.name)}
+        write_page(folder / f"{page.name}.html", "page.html", page=page, **beside, **shared)
     # A script, since a page opened from a disk may not fetch a JSON file.
-    index = json.dumps([section for page in pages for section in _sections(page)])
+    index = json.dumps([section for _, page, _ in turns for section in _sections(page)])
     (folder / "static" / "sections.js").write_bytes(f"const SECTIONS = {index};\n".encode())
 
 
 def _sections(page: Page) -> Iterator[dict[str, str]]:
     """What search looks through: the text under each heading."""
-    html = re.sub(r'(?s)<span class="math">.*?</span>', lambda math: _spoken(math[0]), page.html)
+    html = PLAYER.sub("", page.html)
+    html = re.sub(r'(?s)<span class="math">.*?</span>', lambda math: _spoken(math[0]), html)
     parts = ["", page.title, *re.split(r'(?s)<h\d id="([^"]*)"[^>]*>(.*?)</h\d>', html)]
     for anchor, heading, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         yield {

@@ -96,6 +96,7 @@ alt: The first values, as a line.
 ---
 def draw(n=20):
     plt.plot(sample[:n])
+    print(n, "values <shown>")
 
 
 play(draw, n=(10, 50, 10))

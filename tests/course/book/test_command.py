@@ -46,7 +46,7 @@ def test_only_a_chapter_whose_code_changed_runs_again(course, capsys):
     append(course / "chapters/01-means.md", "\nMore words.\n")
     append(course / "chapters/02-tables.md", CELL.format("x = 1"))
     assert main(["build", "--only", "notebooks"]) == 0
-    assert re.findall(r"Ran (\S+)", capsys.readouterr().out) == ["02-tables.md"]
+    assert re.findall(r"Ran (\S+)", capsys.readouterr().out) == ["chapters/02-tables.md"]
     assert "More words." in read(course / "build/notebooks/01-means.ipynb")
 
 

@@ -1,5 +1,5 @@
 from coursekit.course.book.markup import text_of
-from coursekit.course.book.reference import docstring_html, make_page
+from coursekit.course.book.reference import docstring_html, make_pages
 
 DOCSTRING = """\
 The product a*b*c of `x_1` when p < 1.
@@ -25,7 +25,7 @@ def test_formulas_and_columns_stay_as_typed():
 
 
 def test_a_function_is_shown_as_one_calls_it_with_what_it_returns():
-    text = text_of(make_page("A").html)
+    text = text_of("".join(page.html for page in make_pages("A")))
     assert "ck.cross_validate(model, data, cv=5," in text
     assert "Returns CrossValidation" in text
     assert " at 0x" not in text
@@ -34,4 +34,4 @@ def test_a_function_is_shown_as_one_calls_it_with_what_it_returns():
 def test_arguments_become_a_list_of_definitions():
     html = docstring_html("Summary.\n\nParameters\n----------\nk : int\n    The `k` folds.\n")
     assert "<dt>k : int</dt><dd>    The <code>k</code> folds.\n</dd>" in html
-    assert "---" not in text_of(make_page("A").html)
+    assert "---" not in text_of("".join(page.html for page in make_pages("A")))

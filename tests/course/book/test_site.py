@@ -37,7 +37,7 @@ def test_math_is_drawn_and_numbered_and_dollars_are_left_alone(page, visit):
 
 def test_figures_have_numbers_captions_and_alt_text(page, visit):
     visit("site/01-means.html")
-    expect(page.locator("figcaption").last).to_contain_text("Figure 1.2. There is no trend. Run")
+    expect(page.locator("figcaption").last).to_contain_text("Figure 1.2. There is no trend.")
     expect(page.get_by_text("There is no trend")).to_have_count(1)
     expect(page.get_by_alt_text('Histogram of 50 "normal" values.')).to_be_visible()
     expect(page.get_by_text("a hidden claim")).to_have_count(0)
@@ -76,12 +76,36 @@ def test_no_link_or_image_is_broken(page, visit, built):
         assert link in anchors or not urldefrag(link).fragment
 
 
-def test_the_reference_has_every_public_name(page, visit):
+def test_the_reference_lists_every_public_name_and_leads_to_it(page, visit):
     visit("site/library.html")
-    assert set(page.locator("article h2").all_inner_texts()) == {
-        f"ck.{name}" for name in coursekit.__all__
+    assert {f"ck.{name}" for name in coursekit.__all__} <= {
+        *page.locator(".names a").all_inner_texts()
     }
-    expect(page.get_by_role("heading", name="ck.datasets.load")).to_be_visible()
+    page.get_by_role("link", name="ck.datasets.load").click()
+    expect(page.get_by_role("heading", name="ck.datasets.load")).to_be_in_viewport()
+
+
+def test_a_slider_moves_with_no_python_and_fetches_nothing_until_it_is_touched(page, visit):
+    pictures = set()
+    page.on("request", lambda asked: asked.url.endswith(".png") and pictures.add(asked.url))
+    visit("site/01-means.html")
+    assert len(pictures) == 2
+    shown = set()
+    for key, label in ("ArrowRight", "30"), ("End", "50"), ("Home", "10"):
+        page.get_by_role("slider", name="n").press(key)
+        expect(page.locator(".player label")).to_have_text(f"n{label}")
+        expect(page.locator(".printout")).to_have_text(f"{label} values <shown>")
+        shown.add(page.locator(".stage img").evaluate("img => img.decode().then(() => img.src)"))
+    assert len(shown) == 3
+
+
+def test_a_figure_enlarges_and_a_citation_shows_in_place(page, visit):
+    visit("site/01-means.html")
+    page.get_by_role("link", name="Efron (1979)").hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("another look at the jackknife")
+    page.set_viewport_size({"width": 390, "height": 740})
+    page.locator("figure img").first.click()
+    assert page.locator("dialog img").bounding_box()["width"] > 800
 
 
 @pytest.mark.parametrize("name", ["01-means", "library"])

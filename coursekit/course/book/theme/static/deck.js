@@ -27,13 +27,13 @@ const steps = {
   ArrowRight: 1, ArrowDown: 1, PageDown: 1, " ": 1, End: Infinity,
   ArrowLeft: -1, ArrowUp: -1, PageUp: -1, Home: -Infinity,
 };
-addEventListener("keydown", ({key, ctrlKey, metaKey, altKey}) => {
-  if (ctrlKey || metaKey || altKey) return;
+addEventListener("keydown", ({key, ctrlKey, metaKey, altKey, target}) => {
+  if (ctrlKey || metaKey || altKey || (target.closest?.(".player") && key.startsWith("Arrow"))) return;
   if (key in steps) show(current + steps[key]);
   if (key.toLowerCase() === "f") document.documentElement.requestFullscreen();
 });
 addEventListener("click", ({target, clientX}) => {
-  if (target.closest("a, details") || String(getSelection())) return;
+  if (target.closest("a, details, .player") || String(getSelection())) return;
   show(current + (clientX < innerWidth / 3 ? -1 : 1));
 });
 onresize = () =>

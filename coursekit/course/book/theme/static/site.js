@@ -5,7 +5,7 @@ root.classList.toggle("dark", (localStorage.getItem("theme") ?? system) === "dar
 
 // Letter case, accents and the kind of dash make no difference. The length is kept.
 const fold = (text) =>
-  text.replace(/[^\0-\x7f]/g, (c) => c.normalize("NFD")[0]).replace(/[-–−]/g, " ").toLowerCase();
+  text.replace(/[^\0-\x7f]/g, (c) => c.normalize("NFD")[0]).replace(/[-–−]/g, " ").replace(/’/g, "'").toLowerCase();
 
 function find(words) {
   const score = ({heading, text}) => {
@@ -63,4 +63,24 @@ addEventListener("DOMContentLoaded", () => {
       search.focus();
     }
   });
+});
+
+// A figure enlarges on a tap, and a term or a citation shows its entry where it stands.
+addEventListener("DOMContentLoaded", () => {
+  const [dialog, meaning] = [document.querySelector("dialog"), document.getElementById("meaning")];
+  dialog.onclick = () => dialog.close();
+  for (const picture of document.querySelectorAll("figure img")) picture.onclick = () => {
+    dialog.replaceChildren(picture.cloneNode());
+    dialog.showModal();
+  };
+  for (const link of document.querySelectorAll("[data-meaning]")) {
+    link.onpointerenter = link.onfocus = () => {
+      Object.assign(meaning, {textContent: link.dataset.meaning, hidden: false});
+      const {left, bottom} = link.getBoundingClientRect();
+      meaning.style.left = `${Math.max(8, Math.min(left, innerWidth - meaning.offsetWidth - 16))}px`;
+      meaning.style.top = `${scrollY + bottom + 6}px`;
+      MathJax.typesetPromise?.([meaning]);
+    };
+    link.onpointerleave = link.onblur = () => (meaning.hidden = true);
+  }
 });

@@ -1,0 +1,29 @@
+"""Sliders that work with no Python: static/player.js shows frames that were drawn in the build."""
+
+import re
+from html import escape
+from typing import Any
+
+PLAYER = re.compile(r'(?s)<form class="player".*?</form>')
+
+
+def player_html(drawn: dict[str, Any], alt: str) -> str:
+    """The sliders, and each frame in a template, whose picture is not fetched until it is used."""
+    sliders = "".join(map(_slider, drawn["sliders"]))
+    frames = "".join(_frame(frame, alt) for frame in drawn["frames"])
+    return f'<form class="player" autocomplete="off">{sliders}{frames}</form>'
+
+
+def _slider(slider: dict[str, Any]) -> str:
+    labels, start = [*map(escape, slider["labels"])], slider["start"]
+    return (
+        f"<label><span>{escape(slider['name'].replace('_', ' '))}</span>"
+        f'<input type="range" max="{len(labels) - 1}" value="{start}" '
+        f'data-labels="{"&#10;".join(labels)}" aria-valuetext="{labels[start]}">'
+        f'<span aria-hidden="true">{labels[start]}</span></label>'
+    )
+
+
+def _frame(frame: dict[str, str], alt: str) -> str:
+    picture = f'<img src="data:image/png;base64,{frame["png"]}" alt="{escape(alt)}">'
+    return f"<template>{picture if frame['png'] else ''}{frame['text']}</template>"
