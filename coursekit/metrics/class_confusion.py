@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.errors import require_choice, require_level
-from coursekit.metrics.limits import Interval, share_limits, with_limits
+from coursekit.metrics.limits import Interval, balanced_limits, share_limits, with_limits
 from coursekit.metrics.metric import Array, ratio
 from coursekit.report import Axes, Part, Report
 
@@ -63,11 +63,7 @@ class ClassConfusion(Report):
         if name != "balanced_accuracy":
             hits = right.sum() if name == "accuracy" else self.n - right.sum()
             return share_limits(hits, rows.sum(), level, 1)
-        right, rows = right[rows > 0], rows[rows > 0]
-        limits = np.array([share_limits(*each, level, 1) for each in zip(right, rows, strict=True)])
-        recalls = right / rows  # The errors of independent rates add as squares.
-        below, above = np.linalg.norm(limits - recalls[:, None], axis=0) / len(rows)
-        return float(recalls.mean() - below), float(recalls.mean() + above)
+        return balanced_limits([*zip(right[rows > 0], rows[rows > 0], strict=True)], level, 1)
 
     def parts(self) -> list[Part]:
         scores = with_limits(self.scores.to_frame("score"), [self.interval(n) for n in NAMES])

@@ -13,7 +13,7 @@ from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_level
 from coursekit.metrics import several
 from coursekit.metrics.class_confusion import count_classes
-from coursekit.metrics.limits import Interval, share_limits, with_limits
+from coursekit.metrics.limits import Interval, balanced_limits, share_limits, with_limits
 from coursekit.metrics.metric import (
     Array,
     Metric,
@@ -135,12 +135,8 @@ RATES = (
 
 def rate_limits(c: Confusion, name: str, level: float, inflation: float = 1) -> Interval:
     """Limits for a rate, from four counts or from the four counts of each group."""
-    if name == "balanced_accuracy":  # The errors of two independent rates add as squares.
-        halves = np.array([np.sum(c.tp), np.sum(c.tn)]), np.array([np.sum(c.fn), np.sum(c.fp)])
-        rates = ratio(halves[0], sum(halves))
-        limits = [rate_limits(c, half, level, inflation) for half in ("recall", "specificity")]
-        below, above = np.linalg.norm(limits - rates[:, None], axis=0) / 2
-        return float(rates.mean() - below), float(rates.mean() + above)
+    if name == "balanced_accuracy":
+        return balanced_limits([(c.tp, c.tp + c.fn), (c.tn, c.tn + c.fp)], level, inflation)
     hits, misses = {
         "accuracy": (c.tp + c.tn, c.fp + c.fn),
         "error_rate": (c.fp + c.fn, c.tp + c.tn),

@@ -7,10 +7,19 @@ import numpy as np
 from scipy import special
 
 from coursekit.metrics.confusion import FromCounts, rate_limits, tally
-from coursekit.metrics.limits import UNDEFINED, Interval, auc_limits, few_groups, mean_limits
+from coursekit.metrics.limits import (
+    UNDEFINED,
+    Interval,
+    auc_limits,
+    balanced_limits,
+    few_groups,
+    mean_limits,
+    share_limits,
+)
 from coursekit.metrics.metric import Array, Metric
-from coursekit.metrics.probability import concordance
+from coursekit.metrics.probability import auc, concordance, mean_concordance
 from coursekit.metrics.regression import root_mean
+from coursekit.metrics.several import is_right, is_wrong, mean_recall
 
 RESAMPLES = 999  # for a metric that has no formula
 
@@ -31,9 +40,24 @@ class Tested:
         """Limits for the score that these predictions would have on the whole population."""
         if metric.function is concordance:
             return auc_limits(self.y, self.predicted, self.groups, level, inflation)
+        if metric.function is mean_concordance:  # The classes' AUCs rise and fall together.
+            each = (
+                Tested(1.0 * (self.y == k), self.predicted[:, int(k)], groups=self.groups)
+                for k in np.unique(self.y)
+            )
+            low, high = np.mean([one.interval(auc, level, inflation) for one in each], axis=0)
+            return float(low), float(high)
         if not has_formula(metric):
             return self._by_bootstrap(metric, level, inflation)
         losses = metric.losses(self.y, self.predicted, self.cutoff)
+        if metric.summary is mean_recall:
+            classes = (1.0 * (self.y == k) for k in np.unique(self.y))
+            shares = [(self._total(losses * rows), self._total(rows)) for rows in classes]
+            return balanced_limits(shares, level, inflation)
+        if metric.loss in (is_right, is_wrong):
+            return share_limits(
+                self._total(losses), self._total(np.ones(len(losses))), level, inflation
+            )
         if isinstance(metric.summary, FromCounts):
             if metric.summary.name:
                 counts = tally(self.y, losses, self._total, self._total(np.ones(len(losses))))
@@ -84,7 +108,7 @@ class Tested:
         draws = (rng.integers(count, size=count) for _ in range(RESAMPLES))
         drawn = (every.repeat(np.bincount(draw, minlength=count)[units]) for draw in draws)
         scores = [metric.score(self.y[rows], self.predicted[rows], cutoffs[rows]) for rows in drawn]
-        if np.isnan(scores).all():
+        if np.isnan(scores).all() or np.nanmin(scores) == np.nanmax(scores):  # They show no spread.
             return UNDEFINED
         score, ends = self.score(metric), np.nanquantile(scores, [(1 - level) / 2, (1 + level) / 2])
         stretch = np.sqrt(inflation * few_groups(count, level) * count / (count - 1))
@@ -94,7 +118,7 @@ class Tested:
 
 def has_formula(metric: Metric) -> bool:
     """Whether its interval is quick. Otherwise the metric is worked out on many resamples."""
-    return metric.function is None or metric.function is concordance
+    return metric.function in (None, concordance, mean_concordance)
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,16 @@ def _effective_rows(hits: Array, tries: Array, level: float) -> float:
     return max(n / design_effect, fewest)
 
 
+def balanced_limits(shares: list[tuple[Array, Array]], level: float, inflation: float) -> Interval:
+    """Limits for the mean of independent (hits, tries), whose errors add as squares."""
+    if not all(np.sum(tries) for _, tries in shares):
+        return UNDEFINED
+    rates = np.array([np.sum(hits) / np.sum(tries) for hits, tries in shares])
+    limits = np.array([share_limits(hits, tries, level, inflation) for hits, tries in shares])
+    below, above = np.linalg.norm(limits - rates[:, None], axis=0) / len(shares)
+    return float(rates.mean() - below), float(rates.mean() + above)
+
+
 def mean_limits(
     losses: Array, groups: Array | None, most: float, level: float, inflation: float = 1
 ) -> Interval:

@@ -176,7 +176,7 @@ def prediction_uncertainty(
     >>> cars = pd.DataFrame({"horsepower": [70, 150]})
     >>> result = ck.prediction_uncertainty(ck.OLS("mpg ~ poly(horsepower, 2)"), auto, cars)
     >>> result.table["new_sd"].round(1).tolist()
-    [5.8, 2.4]
+    [5.5, 2.4]
     """
     require_choice("method", method, ("auto", *METHODS))
     require_level(level)

@@ -24,10 +24,12 @@ ORDERLESS = ("Repeated", "Shuffle", "Leave", "Group", "Bootstrap")
 
 def ignores_order(cv: CV) -> bool:
     """Whether new shuffled folds ask the same question as these splits. Splits in time do not."""
-    name = type(cv).__name__
-    if isinstance(cv, int | np.integer) or any(word in name for word in ORDERLESS):
+    if isinstance(cv, int | np.integer):
         return True
-    return name.endswith("KFold") and getattr(cv, "shuffle", True)
+    name, package = type(cv).__name__, type(cv).__module__.partition(".")[0]
+    is_shuffled = name.endswith("KFold") and getattr(cv, "shuffle", True)
+    is_orderless = is_shuffled or any(word in name for word in ORDERLESS)
+    return is_orderless and package in ("coursekit", "sklearn")
 
 
 @dataclass(eq=False)

@@ -81,10 +81,10 @@ class Nesting:
         """For each fold, the cross-validated score within the other folds, and its own score."""
         k, y = len(self.predicted), self.sample.y
         if not metric.pooled:
-            rows = [np.flatnonzero(inside) for inside in self.aside]
+            folds = [np.flatnonzero(inside) for inside in self.aside]
             each = np.array(
                 [
-                    [metric.score(y[r], p[r], cutoffs[r]) for r in rows]
+                    [metric.score(y[r], p[r], cutoffs[r]) for r in folds]
                     for p, cutoffs in zip(self.predicted, self.cutoffs, strict=True)
                 ]
             )
@@ -144,6 +144,8 @@ class NestedCV:
         inflation = self.inflation(metric, scale.back(scale.to(inner) - handicap) - outer)
         some = [nesting.outer for nesting in self.repeats[: 5 if has_formula(metric) else 1]]
         ends = np.mean([tested.interval(metric, level, inflation) for tested in some], axis=0)
+        if ends[0] == ends[1]:  # Every prediction was exactly right.
+            return float(ends[0]), float(ends[1])
         # Inner fits lack two folds and outer fits one. Carry the trend on to a fit that lacks none.
         centre = score - (self.k - 2) / self.k * handicap
         shift = centre - scale.to(np.mean(pooled[: len(some)]))

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
+from sklearn.naive_bayes import GaussianNB
 
 import coursekit as ck
 from coursekit.metrics.confusion import RATES, Confusion
@@ -75,3 +76,12 @@ def test_an_undefined_score_has_no_interval():
     table = FIT.score(BIRTHS[BIRTHS["low"] == 0], ["auc", "recall", "balanced_accuracy"]).table
     assert table.isna().all(axis=None)
     assert "mse" in repr(ck.OLS("bwt ~ lwt").fit(BIRTHS).score(BIRTHS.head(1)))
+
+
+def test_perfect_scores_of_three_classes_have_intervals_with_width():
+    data = pd.DataFrame({"x": np.r_[0:20, 100:120, 200:220], "y": np.repeat(list("abc"), 20)})
+    fit = ck.Estimator(GaussianNB(), "y ~ x").fit(data)
+    scores = fit.score(data, ["accuracy", "balanced_accuracy", "auc"])
+    assert scores.table["lower"].between(0.85, 0.95).all() and (scores.table["upper"] == 1).all()
+    assert_allclose(scores.interval(), stats.binomtest(60, 60).proportion_ci())
+    assert scores.interval("balanced_accuracy") == fit.confusion(data).interval("balanced_accuracy")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 import coursekit as ck
 from coursekit.prediction import plus, uncertainty
@@ -108,3 +109,10 @@ def test_too_many_predictions_are_refused_before_any_fit(method, rows):
     never = ck.Custom(lambda train: pytest.fail("A model was fitted."))
     with pytest.raises(ck.InputError, match="past the limit of 100,000,000"):
         ck.prediction_uncertainty(never, fan(rows), fan(1200), method, n_resamples=100_000)
+
+
+def test_a_model_that_takes_gaps_gets_an_interval_at_a_row_with_one():
+    data = fan(300).assign(a=lambda d: d["a"].where(d.index % 5 > 0))
+    tree = ck.Estimator(DecisionTreeRegressor(max_depth=2), "y ~ a + b")
+    table = ck.prediction_uncertainty(tree, data, data.head(2), n_resamples=20, rng=1).table
+    assert np.isnan(data["a"][0]) and np.isfinite(table).all(axis=None)

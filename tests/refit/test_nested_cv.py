@@ -74,7 +74,13 @@ def test_groups_stay_whole_and_copies_add_no_information():
     assert np.ptp(grouped) == pytest.approx(np.ptp(once), rel=0.2)
 
 
-@pytest.mark.parametrize("cv", [ck.TimeSeriesSplit(5), model_selection.KFold(5)], ids=str)
+class GroupTimeSeriesSplit(model_selection.TimeSeriesSplit):
+    """A splitter from elsewhere, whose name has a word of those that ignore order."""
+
+
+@pytest.mark.parametrize(
+    "cv", [ck.TimeSeriesSplit(5), model_selection.KFold(5), GroupTimeSeriesSplit(5)], ids=str
+)
 def test_splits_in_order_are_never_shuffled(cv):
     trained = []
     result = ck.cross_validate(counting(trained), BIRTHS, cv)
