@@ -4,99 +4,77 @@ import json
 import os
 import sys
 import textwrap
-from contextlib import nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from coursekit.course.analysis import findings, notebook, plan, results
-from coursekit.course.analysis.finding import Finding
+import pandas as pd
+
+from coursekit.course.analysis import findings, results, steps
+from coursekit.course.analysis.analysis import analyse
+from coursekit.course.analysis.findings import Finding
 from coursekit.course.analysis.flags import in_flags
 from coursekit.course.analysis.folder import Folder
-from coursekit.errors import InputError, NotEstimable
+from coursekit.course.analysis.request import Request
+from coursekit.errors import InputError
 from coursekit.models.formula import parse_formula
 from coursekit.tables import read_table
 
-SEED = 2027
+Reading = dict[str, Any]  # the options of `read_table`
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """A notebook that has been run, and all that is read from it."""
-
-    cells: list[notebook.Cell]
-    variables: dict[str, Any]
-    results: dict[str, Any]
-    findings: list[Finding]
-    cautions: list[str]
-
-
-def analyze(
-    file: Path,
-    formula: str,
-    event: str | None = None,
-    groups: str | None = None,
-    seed: int | None = None,
-    out: Path | None = None,
-    as_json: bool = False,
-    reading: dict[str, Any] | None = None,
-) -> int:
-    """Write the notebook and the report, or print the figures. `reading` is for `read_table`."""
+def analyze(file: Path, request: Request, reading: Reading, out: Path | None, as_json: bool) -> int:
+    """Write the report and the notebook, or print the figures."""
     folder = None if as_json else Folder(out or Path(f"{file.stem}-analysis"))
-    if folder:
-        from coursekit.course.analysis import report
-    with report.canvas() if folder else nullcontext():
-        try:
-            seed = SEED if seed is None else seed
-            analysis = _analysis(file, formula, event, groups, seed, reading or {}, folder)
-        except InputError as error:
-            raise InputError(in_flags(str(error))) from None
-        for caution in analysis.cautions:
+    try:
+        with steps.cautions() as on_reading:
+            table, reading = _read(file, reading, request)
+        on_reading = [in_flags(caution) for caution in on_reading]
+        for caution in on_reading:
             print(f"Warning: {caution}", file=sys.stderr)
-        if folder:
-            _announce(analysis.findings, folder.path, report.write(analysis, file.name, folder))
-        else:
-            found = [asdict(each) | {"chapter": each.chapter} for each in analysis.findings]
-            extras = {"findings": found, "cautions": analysis.cautions}
-            print(json.dumps(results.for_json(analysis.results) | extras, indent=2))
+        analysis = analyse(table, request)
+    except InputError as error:
+        raise InputError(in_flags(str(error))) from None
+    found = findings.in_order([*analysis.findings, *findings.about_reading(on_reading)])
+    if folder is None:
+        extras = {
+            "findings": [finding.for_json() for finding in found],
+            "cautions": [*on_reading, *analysis.cautions],
+        }
+        print(json.dumps(results.for_json(analysis.results) | extras, indent=2))
+        return 0
+
+    from coursekit.course.analysis import notebook, report  # Both are slow to load.
+
+    code = notebook.write(analysis.plan, _from_folder(file, folder.path), reading)
+    written = report.write(replace(analysis, findings=found), file.name, code, folder)
+    _announce(found, folder.path, written)
     return 0
 
 
-def _analysis(
-    file: Path,
-    formula: str,
-    event: str | None,
-    groups: str | None,
-    seed: int,
-    reading: dict[str, Any],
-    folder: Folder | None,
-) -> Analysis:
-    try:
-        with notebook.cautions() as on_reading:
-            table = read_table(file, **reading)
-    except InputError:
-        # A doubt about a column that the formula does not use need not stop the analysis.
-        with notebook.cautions():
-            as_text: dict[str, Any] = reading | {"text": True}
-            names = tuple(read_table(file, **as_text))
-        parsed = parse_formula(formula, names)
-        used = [*parsed.response.columns, *parsed.predictors, groups]
-        spare = [name for name in names if name not in used]
-        reading = reading | {"text": [*reading.get("text", []), *spare]}
-        with notebook.cautions() as on_reading:
-            table = read_table(file, **reading)
-    path = _from_folder(file, folder.path if folder else Path())
-    for attempt in plan.with_merges(plan.make(table, formula, event, groups, seed), table):
-        cells = notebook.write(attempt, path, reading)
+def _read(file: Path, reading: Reading, request: Request) -> tuple[pd.DataFrame, Reading]:
+    """The table, and how it was read. A doubt about a column that is not used stops nothing."""
+    spare = None
+    while True:
         try:
-            variables, on_running = notebook.run(cells, table, draw=folder is not None)
-        except NotEstimable as error:
-            failure = error
-            continue
-        figures = results.collect(attempt, variables)
-        found = findings.find(figures, variables["diagnosis"])
-        return Analysis(cells, variables, figures, found, [*map(in_flags, on_reading), *on_running])
-    raise InputError(f"These rows are too few to validate that model. {failure}")
+            return read_table(file, **reading), reading
+        except InputError as error:
+            spare = _spare_columns(file, reading, request) if spare is None else spare
+            if not spare:
+                raise
+            # The others keep their types, since one may hold the dates that order the rows.
+            doubted = [name for name in spare if repr(name) in str(error)] or spare
+            spare = [name for name in spare if name not in doubted]
+            reading = reading | {"text": [*reading.get("text", []), *doubted]}
+
+
+def _spare_columns(file: Path, reading: Reading, request: Request) -> list[str]:
+    as_text: Reading = reading | {"text": True}
+    with steps.cautions():
+        names = tuple(read_table(file, **as_text))
+    parsed = parse_formula(request.formula, names)
+    used = [*parsed.response.columns, *parsed.predictors, request.groups, request.time]
+    return [name for name in names if name not in used]
 
 
 def _from_folder(file: Path, folder: Path) -> str:

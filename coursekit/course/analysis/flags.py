@@ -32,12 +32,19 @@ def _flag(mention: re.Match[str]) -> str:
         return f"--{option}"
     if option == "skip":
         return " ".join(f"--skip {line}" for line in written.split(", "))
-    value = str(ast.literal_eval(written))
+    return flag(option, str(ast.literal_eval(written)))
+
+
+def flag(option: str, value: str) -> str:
+    """
+    >>> flag("blank", "age=-99"), flag("real", "unit price")
+    ('--blank age=-99', '--real "unit price"')
+    """
     return f"--{option}{'=' if value.startswith('-') else ' '}{_quoted(value)}"
 
 
 def _quoted(value: str) -> str:
     """Double quotes work in every shell, unless the value holds something that they expand."""
-    if re.fullmatch(r"[\w-]+", value):
+    if re.fullmatch(r"\w[\w=.-]*|[\w-]+", value):
         return value
     return shlex.quote(value) if re.search(r'["$`\\!]', value) else f'"{value}"'

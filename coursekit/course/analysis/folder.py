@@ -11,8 +11,8 @@ RECORD = ".coursekit-analysis.json"
 
 class Folder:
     def __init__(self, path: Path) -> None:
-        if blocked := [place for place in (path / "chapters", path) if place.is_file()]:
-            raise InputError(f"{blocked[0]} is a file. Choose another folder with --out.")
+        if path.is_file():
+            raise InputError(f"{path} is a file. Choose another folder with --out.")
         self.path = path
         self.ledger = Ledger(path, RECORD)
 

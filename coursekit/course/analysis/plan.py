@@ -1,117 +1,179 @@
-"""The choices that fit the procedure to one table. None looks at how well the model does."""
+"""The choices that fit the procedure to one table. None is made to improve the model's score."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import class_codes, named_column
-from coursekit.errors import InputError, listing
-from coursekit.models import OLS, Logit, shared_sample
-from coursekit.models.design import learn_design
+from coursekit.columns import named_column
+from coursekit.course.analysis.inspection import codes, dependence, giveaways, names, response
+from coursekit.course.analysis.inspection.dependence import FEWEST_GROUPS, FEWEST_TIMES, Dependence
+from coursekit.course.analysis.levels import Merges
+from coursekit.course.analysis.request import Request
+from coursekit.errors import InputError
+from coursekit.models import OLS, Logit, Model, Poisson, Sample, shared_sample
 from coursekit.models.expression import QUOTED, Expression
 from coursekit.models.formula import Formula, parse_formula
 
-FEWEST_ROWS, FEWEST_GROUPS, FEWEST_OF_A_CLASS = 10, 6, 4
-POOL = "{rare}"  # It sorts after letters, so it does not become the level of reference.
-
-
-@dataclass(frozen=True)
-class Merge:
-    """The rare levels of a column, and what each becomes."""
-
-    column: str
-    least: int  # the rows, or groups, that a level needs to stand alone
-    into: dict[Any, Any]
+FEWEST_ROWS, FEWEST_OF_A_CLASS = 10, 4
+DOT = re.compile(rf"{QUOTED}|(?<![\w.])\.(?![\w.])")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The settings at the top of the notebook."""
+    """A step of the procedure asks for any of these by name."""
 
+    kind: str  # "linear", "logistic", "count", or "share" for events out of trials
     formula: str
     baseline: str
     columns: list[str]
     factors: list[str]  # the columns whose levels each need rows of their own
-    event: Any  # None for a regression
-    stratify: str | None
-    groups: str | None
-    seed: int
-    test_share: float
+    unused: list[str]  # IDs and dates that a dot in the formula would have brought in
+    codes: dict[str, list[float]]
+    event: Any
+    cutoff: float | None
+    separated_by: list[str]
+    dependence: Dependence
+    is_series: bool  # in order, with one row for each time
+    wanders: bool  # the errors drift, and never settle around zero
+    trends: bool  # the response rises or falls with time, which the formula leaves out
     folds: int
-    resamples: int
-    method: str
-    metrics: list[str]
-    cutoff_metric: str | None
-    merges: tuple[Merge, ...] = ()
+    test_size: int  # the times in each fold, if the rows are in order
+    repeats: int
+    metrics: list[str]  # the first one leads
+    seed: int
+    merges: Merges = field(default_factory=dict)
+
+    @property
+    def groups(self) -> str | None:
+        return self.dependence.groups
+
+    @property
+    def time(self) -> str | None:
+        return self.dependence.time
+
+    @property
+    def firth(self) -> bool:
+        return bool(self.separated_by) and self.kind == "logistic" and "offset(" not in self.formula
 
 
-def make(table: pd.DataFrame, text: str, event: str | None, groups: str | None, seed: int) -> Plan:
-    """Check that the table can bear the procedure, and size each step to it."""
-    names = tuple(table.columns)
-    formula = parse_formula(text, tuple(name for name in names if name != groups))
-    if parse_formula(text, names) != formula:
-        text += f" - `{groups}`"  # The dot would bring the groups in as a predictor.
-        formula = parse_formula(text, names)
+def make(table: pd.DataFrame, request: Request) -> Plan:
+    """Inspect the table, ask about what is in doubt, and size each step to it."""
+    said = [name for name in (request.groups, request.time) if name is not None]
+    for name in *said, *request.real, *request.known:
+        named_column(table, name)
+    text, unused = _without_a_dot(request.formula, table, said)
+    formula = parse_formula(text, tuple(table.columns))
     if not formula.terms:
         raise InputError(f"{text!r} has no predictor. Name one or more, as in 'y ~ a + b'.")
-    grouping = [] if groups is None else [groups]
-    columns = list(dict.fromkeys([*formula.response.columns, *formula.predictors, *grouping]))
-    data = _complete(table, columns)
+    used = list(dict.fromkeys([*formula.response.columns, *formula.predictors]))
+    for name in used:
+        named_column(table, name)
 
-    response = formula.response
-    is_binary = event is not None or _has_two_classes(formula, data)
-    sample = shared_sample([Logit(text, event) if is_binary else OLS(text)], data, groups)
+    blanks = codes.declared(table, request.blank)
+    table = table.replace(blanks, np.nan).set_axis(range(1, len(table) + 1))
+    predictors = list(formula.predictors)
+    doubtful = [name for name in used if name not in request.real]
+    _ask(*codes.questions(table[[name for name in doubtful if not names.names_a_subject(name)]]))
+    if formula.response.code is None:
+        _ask(*giveaways.by_their_gaps(table[formula.response.text], table[predictors]))
+    rows = _complete(table, [*used, *said])
+
+    kind = _kind(formula, rows, request)
+    model = _model(kind, text, request.event)
+    sample = shared_sample([model], rows)
     if sample.y.min() == sample.y.max():
-        raise InputError(f"{response.text} is the same in every row: there is nothing to predict.")
-    unit = np.arange(len(data)) if sample.groups is None else sample.groups
-    scarcest = units = len(np.unique(unit))
-    if groups is not None and units < FEWEST_GROUPS:
-        raise InputError(
-            f"{groups!r} has {units} groups, and a split into whole groups needs {FEWEST_GROUPS}. "
-            "If it is a property of the rows, such as a treatment, make it a predictor instead."
-        )
-    for code, label in enumerate(sample.classes or ()):
-        scarcest = min(scarcest, len(np.unique(unit[sample.y == code])))
-        if scarcest < FEWEST_OF_A_CLASS:
-            raise InputError(
-                f"The class {label!r} is in {scarcest} of the {'groups' if groups else 'rows'}, "
-                f"too few to both train and test on. Gather {FEWEST_OF_A_CLASS} at the very least."
-            )
+        name = formula.response.text
+        raise InputError(f"{name} is the same in every row: there is nothing to predict.")
+    given = {name for expression in formula.expressions for name in expression.columns}
+    if kind != "share":  # A share of many trials has little noise, and is often predicted well.
+        suspects = rows[[name for name in predictors if name in given]]
+        _ask(*giveaways.questions(sample, suspects, request.known))
 
-    design = learn_design(formula, sample)[0]
-    factors = [e.columns[0] for e in design.levels if _is_whole_column(e)]
-    if groups in factors:
+    fitted = model.train(sample)
+    factors = [e.columns[0] for e in fitted.design.levels if _is_whole_column(e)]
+    if request.groups in factors:
         raise InputError(
-            f"{groups!r} cannot be both the groups and a predictor: a group that is held out has "
-            "no coefficient. Take it out of the formula."
+            f"{request.groups!r} cannot be both the groups and a predictor: a group that is held "
+            "out has no coefficient. Take it out of the formula."
         )
-    factors += [name for name in formula.predictors if data[name].nunique() == 2]
-    # Among many rows, estimates are close to normal, and a standard error needs few resamples.
-    is_heavy = len(data) > 5000 and (
-        len(data) * len(design.names) > 500_000 or not formula.is_row_wise
+    factors = list(dict.fromkeys(factors + [n for n in predictors if rows[n].nunique() == 2]))
+    residuals = fitted.residuals.to_numpy()
+    first = dependence.FirstFit(
+        rows,
+        sample.y,
+        residuals,
+        formula.response.columns,
+        formula.predictors,
+        factors,
+        kind == "linear",
     )
-    method = "bca" if formula.is_row_wise and len(data) <= 5000 else "percentile"
+    related = dependence.find(first, request)
+    relating = [name for name in (related.groups, related.time) if name is not None]
+    columns = list(dict.fromkeys([*used, *relating]))
+    wanders, trends = dependence.drift(first, related) if related.ordered else (False, False)
+
+    data = _complete(rows, columns)
+    sample = shared_sample([model], data, related.groups)
+    tested = _times_to_test(data, related.time, factors) if related.ordered else len(data)
+    folds = min(_folds(sample, related), tested)
     tilde = next(found for found in re.finditer(f"{QUOTED}|~", text) if found[0] == "~")
+    offsets = "".join(f" + {offset.text}" for offset in formula.offsets)
     return Plan(
+        kind=kind,
         formula=text,
-        baseline=f"{text[: tilde.start()].strip()} ~ 1",
+        baseline=f"{text[: tilde.start()].strip()} ~ 1{offsets}",
         columns=columns,
-        factors=list(dict.fromkeys(factors)),
+        factors=factors,
+        unused=unused,
+        codes=blanks,
         event=sample.classes.event if sample.classes else None,
-        stratify=response.columns[0] if is_binary else None,
-        groups=groups,
-        seed=seed,
-        test_share=0.2 if scarcest >= 30 else 0.3,
-        folds=10 if scarcest >= 30 else min(5, int(0.6 * scarcest)),
-        resamples=200 if is_heavy else 1000,
-        method="normal" if is_heavy else method,
-        metrics=_metrics(sample.y, is_binary),
-        cutoff_metric=_cutoff_metric(sample.y) if is_binary else None,
+        cutoff=_cutoff(sample.y) if kind == "logistic" else None,
+        separated_by=fitted.separated_by if fitted.separated else [],
+        dependence=related,
+        is_series=related.ordered and (related.time is None or data[related.time].is_unique),
+        wanders=wanders,
+        trends=trends,
+        folds=folds,
+        test_size=tested // folds,
+        # Repeats take the luck of the shuffle out of a small table. A long one has little.
+        repeats=1 if related.ordered else int(np.clip(20_000 // len(data), 1, 20)),
+        metrics=_metrics(sample.y, kind, related.ordered),
+        seed=request.seed,
     )
+
+
+def _ask(*questions: str) -> None:
+    if questions:
+        raise InputError("\n".join(questions))
+
+
+def _without_a_dot(text: str, table: pd.DataFrame, said: list[str]) -> tuple[str, list[str]]:
+    """The formula with its dot written out, and the columns that were no use as predictors."""
+    bare = DOT.sub(lambda found: "1" if found[0] == "." else found[0], text)
+    if bare == text:
+        return text, []
+    everything = tuple(table.columns)
+    brought = [name for name in parse_formula(text, everything).predictors if name not in said]
+    named = parse_formula(bare, everything).predictors
+    unused = [name for name in brought if name not in named and _only_names_rows(table[name])]
+    spelt = [n if n.isidentifier() else f"`{n}`" for n in brought if n not in unused]
+    terms = " + ".join(spelt) or "1"
+    is_alone = text.rstrip().endswith(("~ .", "~."))
+    written = terms if is_alone else f"({terms})"
+    return DOT.sub(lambda found: written if found[0] == "." else found[0], text), unused
+
+
+def _only_names_rows(column: pd.Series) -> bool:
+    """An ID, a date, a label that is nearly always new, or the number of the row."""
+    if names.names_a_subject(str(column.name)) or column.dtype.kind == "M":
+        return True
+    if column.dtype.kind in "iuf":
+        is_numbering = column.iloc[0] in (0, 1) and (column.diff().iloc[1:] == 1).all()
+        return is_numbering and not names.suggests(str(column.name), names.TIME)
+    return column.nunique() > max(column.count() / 2, 5)
 
 
 def _is_whole_column(factor: Expression) -> bool:
@@ -120,71 +182,90 @@ def _is_whole_column(factor: Expression) -> bool:
 
 
 def _complete(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    gaps = pd.Series({name: named_column(table, name).isna().sum() for name in columns})
-    data = table[columns].dropna()
+    gaps = table[list(dict.fromkeys(columns))].isna().sum()
+    data = table.dropna(subset=columns)
     if len(data) < FEWEST_ROWS:
         cause = f" with no missing value ({gaps.idxmax()!r} lacks the most)" if gaps.any() else ""
         raise InputError(
-            f"The table has {len(data)} rows{cause}, and to train, validate and test needs "
+            f"The table has {len(data)} rows{cause}, and to validate a model needs "
             f"{FEWEST_ROWS} at the very least. For fewer, use ck.LeaveOneOut() in a notebook."
         )
     return data
 
 
-def _has_two_classes(formula: Formula, data: pd.DataFrame) -> bool:
-    response = formula.response
-    if response.code is not None:
-        y = shared_sample([OLS(f"{response.text} ~ 1")], data).y
-        return set(np.unique(y)) == {0, 1}
-    column = data[response.text]
-    if column.dtype.kind in "biufmM":
-        return column.nunique() == 2
-    if class_codes(column, response.text).max() > 1:
-        example = f"I(`{response.text}` == {column.iloc[0]!r}) ~ ..."
-        raise InputError(
-            f"{response.text!r} holds the labels {listing(column.unique(), 5)}, but a response "
-            f"must be numbers or two classes. To set one against the rest, write {example}"
+def _kind(formula: Formula, data: pd.DataFrame, request: Request) -> str:
+    if formula.counts_trials:
+        return "share"
+    if request.event is not None and request.model not in (None, "logistic"):
+        raise InputError(f"A {request.model} model has no event. Leave out --event or --model.")
+    if request.event is not None:
+        return "logistic"
+    return request.model or ("count" if formula.offsets else response.model_for(formula, data))
+
+
+def _model(kind: str, formula: str, event: str | None) -> Model:
+    if kind == "linear":
+        return OLS(formula)
+    return Poisson(formula, quasi=True) if kind == "count" else Logit(formula, event)
+
+
+def _folds(sample: Sample, related: Dependence) -> int:
+    """Ten, unless there are too few groups or members of a class to go round."""
+    unit = np.arange(len(sample)) if sample.groups is None else sample.groups
+    scarcest = len(np.unique(unit))
+    if related.groups is not None and scarcest < FEWEST_GROUPS:
+        remedy = (
+            "If it names a subject, the data say little about new subjects: to study just these, "
+            f"add + C(`{related.groups}`) to the formula. If it does not, add --independent."
+            if related.was_found
+            else "If it is a property of the rows, such as a treatment, make it a predictor."
         )
-    return True
+        raise InputError(
+            f"{related.groups!r} has {scarcest} groups, and to test on whole groups needs "
+            f"{FEWEST_GROUPS}. {remedy}"
+        )
+    for code, label in enumerate(sample.classes or ()):
+        scarcest = min(scarcest, len(np.unique(unit[sample.y == code])))
+        if scarcest < FEWEST_OF_A_CLASS:
+            raise InputError(
+                f"The class {label!r} is in {scarcest} of the "
+                f"{'groups' if related.groups else 'rows'}, too few to both train and test on. "
+                f"Gather {FEWEST_OF_A_CLASS} at the very least."
+            )
+    return min(10, scarcest)
 
 
-def _metrics(y: np.ndarray, is_binary: bool) -> list[str]:
-    if is_binary:
-        return ["accuracy", "recall", "specificity", "auc", "brier"]
-    # R² divides by the spread of the test rows, which must be enough to have one.
-    return ["rmse", "mae", "r2"] if (y != np.median(y)).sum() >= 50 else ["rmse", "mae"]
+def _times_to_test(data: pd.DataFrame, time: str | None, factors: list[str]) -> int:
+    """The last half or two thirds, but none before each common level has been seen once."""
+    when = pd.Series(range(1, len(data) + 1), data.index)
+    when = when if time is None else data[time].rank(method="dense")
+    if (times := int(when.max())) < FEWEST_TIMES:
+        raise InputError(
+            f"{time!r} has {times} different values, and to test on later ones needs "
+            f"{FEWEST_TIMES}. Make it a predictor instead."
+        )
+    tested = times // 2 if times < 60 else 2 * times // 3
+    for name in factors:
+        firsts = when.groupby(data[name]).agg(["min", "size"]).query("size >= 5")["min"]
+        if len(firsts) and (left := times - int(firsts.max())) >= FEWEST_TIMES // 2:
+            tested = min(tested, left)
+    return tested
 
 
-def _cutoff_metric(y: np.ndarray) -> str:
-    """Where one class is rare, accuracy is often best served by never predicting it."""
-    return "accuracy" if 0.2 <= y.mean() <= 0.8 else "balanced_accuracy"
+def _metrics(y: np.ndarray, kind: str, ordered: bool) -> list[str]:
+    """The MAE leads for numbers, since one wild row cannot swing it as it does the RMSE."""
+    if kind == "logistic":
+        return ["auc", "brier", "accuracy", "recall", "specificity"]
+    # R² divides by the spread around the test rows' own mean, which in a series is hindsight.
+    has_r2 = not ordered and (y != np.median(y)).sum() >= 20
+    return ["mae", "rmse", "r2"] if has_r2 else ["mae", "rmse"]
 
 
-def with_merges(plan: Plan, table: pd.DataFrame) -> Iterator[Plan]:
-    """The plan with ever more of the rare levels merged, the gentlest first.
+def _cutoff(y: np.ndarray) -> float:
+    """Where one class is rare, one half is seldom passed, so the rate of the event takes its place.
 
-    A fit cannot predict a level that it never saw, so each level must outlast the loss of the
-    test set and of any one fold.
+    For sound probabilities these are best by accuracy and by balanced accuracy. A cut-off that is
+    tuned on a small table is mostly luck.
     """
-    data, tried = table[plan.columns].dropna(), []
-    units = len(data) if plan.groups is None else data[plan.groups].nunique()
-    for least in (5, 10, 20) if units >= 100 else (2, 3, 5, 10):
-        merges = [_merge(data, column, plan.groups, least) for column in plan.factors]
-        if (changes := [merge.into for merge in merges]) not in tried:
-            tried.append(changes)
-            yield replace(plan, merges=tuple(merge for merge in merges if merge.into))
-
-
-def _merge(data: pd.DataFrame, column: str, groups: str | None, least: int) -> Merge:
-    """Rare labels are pooled, or else join the commonest. A rare number joins its neighbour."""
-    by_level = data.groupby(column)
-    counts = by_level.size() if groups is None else by_level[groups].nunique()
-    rare, common = counts.index[counts < least].tolist(), counts.index[counts >= least].tolist()
-    if data[column].dtype.kind in "biuf":
-        stays = common or counts.nlargest(1).index.tolist()
-        into = {level: stays[np.abs(np.array(stays, float) - level).argmin()] for level in rare}
-    else:
-        pooled = data[data[column].isin(rare)]
-        size = len(pooled) if groups is None else pooled[groups].nunique()
-        into = dict.fromkeys(rare, POOL if size >= least else counts.idxmax())
-    return Merge(column, least, {level: new for level, new in into.items() if level != new})
+    rate, rarer = y.mean(), min(y.mean(), 1 - y.mean())
+    return 0.5 if rarer >= 0.2 else round(float(rate), 1 - int(np.floor(np.log10(rarer))))

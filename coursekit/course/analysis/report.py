@@ -1,97 +1,66 @@
 """The report: one page that holds its own style and pictures, and runs no script."""
 
 import re
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
 
 import jinja2
-import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
 from markupsafe import Markup, escape
 
-from coursekit.course.analysis import chapters, findings, notebook
-from coursekit.course.analysis.finding import Finding
+from coursekit.course.analysis import pictures, steps
+from coursekit.course.analysis.analysis import Analysis
+from coursekit.course.analysis.findings import effects, finding
 from coursekit.course.analysis.folder import Folder
-
-if TYPE_CHECKING:
-    from coursekit.course.analysis.command import Analysis
+from coursekit.course.material import material
 
 REPORT, NOTEBOOK = "report.html", "analysis.ipynb"
 
-# The panel of the diagnosis that shows each topic, and how to read it.
-PANELS = {
-    "calibration": ("calibration", "Calibrated probabilities would follow the diagonal."),
-    "log-odds": ("binned_residuals", "With the right shape, most points would lie in the band."),
-    "linearity": ("residuals", "With the right shape, the errors would centre on zero throughout."),
-    "variance": ("scale_location", "With equal spread, the trend would be level."),
-    "normality": ("qq", "Normal errors would follow the straight line."),
-    "influence": ("influence", "The labelled rows move the fit the most."),
+MODELS = {
+    "linear": "Linear regression",
+    "logistic": "Logistic regression",
+    "count": "Poisson regression",
+    "share": "Logistic regression of events out of trials",
 }
 METRICS = {
-    "rmse": ("RMSE", "typical error, with large ones weighing more"),
-    "mae": ("MAE", "average size of an error"),
-    "r2": ("R²", "share of the variance explained"),
-    "accuracy": ("Accuracy", "share of rows classed correctly"),
-    "recall": ("Recall", "share of events flagged"),
-    "specificity": ("Specificity", "share of other rows not flagged"),
-    "auc": ("AUC", "chance that an event outranks another row"),
-    "brier": ("Brier score", "squared error of the probabilities"),
+    "mae": ("Average miss (MAE)", "in the units of the response"),
+    "rmse": (
+        "Root mean squared error (RMSE)",
+        "like the average miss, but large misses weigh more",
+    ),
+    "r2": ("R²", "the share of the variation that is predicted: 1 is perfect, and 0 is none"),
+    "auc": ("AUC", "how often an event gets a higher probability than another row"),
+    "brier": ("Brier score", "the average squared error of the probabilities: 0 is perfect"),
+    "accuracy": ("Accuracy", "the share of rows that get the right answer"),
+    "recall": ("Recall", "the share of events that are flagged"),
+    "specificity": ("Specificity", "the share of other rows that are not flagged"),
 }
 
 
-@contextmanager
-def canvas() -> Iterator[None]:
-    """Draw with no window, and afterwards undo the notebook's `use_style()`."""
-    plt.switch_backend("agg")
-    display = {name: pd.get_option(name) for name in ("display.float_format", "display.max_rows")}
-    format_warning = warnings.formatwarning
-    try:
-        with plt.rc_context(), np.printoptions(), pd.option_context(display):
-            yield
-    finally:
-        warnings.formatwarning = format_warning
-
-
-def write(analysis: "Analysis", title: str, folder: Folder) -> dict[str, str]:
-    """Write everything, and return the names that the report and the notebook were given."""
+def write(analysis: Analysis, title: str, notebook: bytes, folder: Folder) -> dict[str, str]:
+    """Write both files, and return the names that they were given."""
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    pages.filters |= {"figure": findings.figure, "span": findings.span, "with_code": _with_code}
-    pages.globals |= {"style": _style(), "anchor": chapters.anchor, "METRICS": METRICS}
-    with notebook.cautions():
-        pictures = {each.topic: _picture(each, analysis.variables) for each in analysis.findings}
-    links = {}
-    for name in sorted({finding.chapter for finding in analysis.findings}):
-        if chapter := chapters.read(name):
-            page = pages.get_template("chapter.html").render(chapter=chapter, name=name)
-            links[name] = folder.put(f"chapters/{name}.html", page.encode()), chapter.title
-    notebook_name = folder.put(NOTEBOOK, notebook.ipynb(analysis.cells))
+    pages.filters |= {"figure": finding.figure, "percent": finding.percent, "span": finding.span}
+    pages.filters["with_code"] = _with_code
+    shown = [each.topic for each in analysis.findings if each.level != "nothing found"]
+    with steps.cautions():
+        drawn = {topic: pictures.of_finding(topic, analysis) for topic in shown}
+        curves = pictures.of_variables(analysis)
+    notebook_name = folder.put(NOTEBOOK, notebook)
     page = pages.get_template("report.html").render(
-        vars(analysis), title=title, pictures=pictures, links=links, notebook=notebook_name
+        vars(analysis),
+        title=title,
+        style=_style(),
+        pictures=drawn,
+        curves=curves,
+        effects=effects.table(analysis.run["fitted"], analysis.results),
+        # A course that is released week by week lacks its later chapters.
+        chapters={path.stem for path in (material() / "chapters").glob("*.md")},
+        notebook=notebook_name,
+        MODELS=MODELS,
+        METRICS=METRICS,
     )
     return {REPORT: folder.put(REPORT, page.encode(errors="replace")), NOTEBOOK: notebook_name}
-
-
-def _picture(finding: Finding, run: dict[str, Any]) -> tuple[str, str] | None:
-    """A picture small enough to read on a phone, and its caption."""
-    if finding.topic not in (*PANELS, "cutoff", "baseline"):
-        return None
-    figure, ax = plt.subplots(figsize=(4.8, 3.3))
-    if finding.topic == "cutoff":
-        run["final"].plot(ax)
-        caption = "Where the curve is flat, the exact cut-off matters little."
-    elif finding.topic == "baseline":
-        run["comparison"].plot(ax)
-        caption = "Each grey line joins the two errors in one fold. Lower is better."
-    else:
-        panel, caption = PANELS[finding.topic]
-        run["diagnosis"].plot(ax, panel=panel)
-    return notebook.png(figure, dpi=170), caption
 
 
 def _with_code(advice: str) -> Markup:

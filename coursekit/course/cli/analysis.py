@@ -1,6 +1,7 @@
 """The command `analyze`."""
 
 import argparse
+from dataclasses import fields
 
 from coursekit.course.cli.parser import Commands, add_command, path, seed
 
@@ -9,18 +10,14 @@ READING = "sheet,header,skip,separator,decimal,dayfirst,missing,text,encoding"
 
 def analyze(options: argparse.Namespace) -> int:
     from coursekit.course.analysis import command
+    from coursekit.course.analysis.request import Request
 
-    reading = {name: getattr(options, name) for name in READING.split(",")}
-    return command.analyze(
-        options.file,
-        options.formula,
-        options.event,
-        options.groups,
-        options.seed,
-        options.out,
-        options.json,
-        {name: value for name, value in reading.items() if value is not None},
-    )
+    def given(names: list[str]) -> dict:
+        return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+    request = Request(**given([field.name for field in fields(Request)]))
+    reading = given(READING.split(","))
+    return command.analyze(options.file, request, reading, options.out, options.json)
 
 
 def separator(text: str) -> str:
@@ -34,7 +31,14 @@ def register(commands: Commands) -> None:
     add("file", type=path, metavar="FILE", help="a CSV, TSV or xlsx table")
     add("formula", metavar="FORMULA", help='the model, in quotes: "y ~ a + b"')
     add("--event", metavar="V", help="the value of a binary response that is to be predicted")
+    add("--model", choices=["linear", "logistic", "count"], help="(default: by the response)")
     add("--groups", metavar="COL", help="a column whose groups of rows must stay together")
+    add("--time", metavar="COL", help="a column that puts the rows in time order")
+    add("--in-order", action="store_true", help="the rows are in time order, earliest first")
+    add("--independent", action="store_true", help="the rows have no groups and no order")
+    add("--blank", action="append", metavar="COL=N", help="a number that means missing; repeatable")
+    add("--real", action="append", metavar="COL", help="its odd numbers are no code; repeatable")
+    add("--known", action="append", metavar="COL", help="it is known before the response is")
     add(
         "--seed",
         type=seed,

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from coursekit.course.analysis.analysis import analyse
+from coursekit.course.analysis.request import Request
 from coursekit.course.cli import main
 
 
@@ -19,6 +21,39 @@ def sound():
         return pd.DataFrame({"x": x, "g": g, "y": y, "b": b})
 
     return make
+
+
+@pytest.fixture(scope="session")
+def null():
+    """Tables in which x1, x2 and x3 have nothing to do with y, or with b."""
+
+    def make(kind, seed, n=120):
+        rng = np.random.default_rng(seed)
+        values, extra = rng.normal(size=(n, 4)), {}
+        if kind == "grouped":
+            patient = np.arange(n) // 10
+            values = 0.3 * values + rng.normal(size=(n // 10, 4))[patient]
+            extra = {"patient_id": patient + 101}
+        elif kind != "independent":
+            slope = {"walks": 0, "drifting walks": 0.5, "trends": 0.04}[kind]
+            values = values.cumsum(axis=0) if "walks" in kind else values
+            values += slope * np.arange(n)[:, None]
+            extra = {"date": pd.date_range("2020-01-01", periods=n)}
+        table = pd.DataFrame(values, columns=["y", "x1", "x2", "x3"])
+        return table.assign(b=(table.y > table.y.median()).astype(int), **extra)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def analysed():
+    """The results of a frame, with `found` added: each topic's finding."""
+
+    def run(table, formula, **options):
+        analysis = analyse(table, Request(formula, **options))
+        return analysis.results | {"found": {each.topic: each for each in analysis.findings}}
+
+    return run
 
 
 @pytest.fixture

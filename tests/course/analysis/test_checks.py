@@ -2,18 +2,17 @@ import numpy as np
 import pytest
 
 import coursekit as ck
-from coursekit.course.analysis.checks import from_diagnosis
+from coursekit.course.analysis.findings import checks
 
 
 def levels(model, data):
-    return {f.topic: f.level for f in from_diagnosis(ck.diagnose(model.fit(data)), grouped=False)}
+    return {f.topic: f.level for f in checks.find(ck.diagnose(model.fit(data)), False)}
 
 
 @pytest.mark.parametrize("model", [ck.OLS("y ~ x + g"), ck.Logit("b ~ x")], ids=repr)
 def test_a_true_model_is_seldom_accused(sound, model):
     found = [set(levels(model, sound(seed=seed)).values()) for seed in range(100)]
     assert sum("problem" in each for each in found) <= 4
-    assert sum("note" in each for each in found) > 4  # So a test at 5% would have cried wolf.
 
 
 @pytest.mark.parametrize(
@@ -34,8 +33,3 @@ def test_a_trifle_that_many_rows_detect_is_a_note(sound):
     data = sound(50_000).assign(y=lambda d: d.y + 0.03 * d.x**2)
     assert ck.diagnose(ck.OLS("y ~ x + g").fit(data)).tests.pvalue["reset"] < 1e-6
     assert levels(ck.OLS("y ~ x + g"), data)["linearity"] == "note"
-
-
-def test_useless_predictors_are_a_problem(figures, sound):
-    assert figures(sound().assign(x=sound(seed=2).x), "y ~ x")["levels"]["baseline"] == "problem"
-    assert figures(sound(), "y ~ x")["levels"]["baseline"] == "result"

@@ -1,11 +1,19 @@
+import shutil
+from pathlib import Path
+
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from coursekit.course.analysis.folder import RECORD, Folder
-from coursekit.course.analysis.notebook import Cell, ipynb
 from coursekit.errors import InputError
 
-FIRST, SECOND = (ipynb([Cell("markdown", "# Title"), Cell("", f"x = {k}\nx")]) for k in (1, 2))
+FIRST, SECOND = (
+    nbformat.writes(
+        new_notebook(cells=[new_markdown_cell("# Title"), new_code_cell(code)])
+    ).encode()
+    for code in ("x = 1", "x = 2")
+)
 
 
 def run_and_save(notebook):
@@ -13,7 +21,7 @@ def run_and_save(notebook):
     notebook.cells[1].metadata.scrolled = True
     notebook.cells[1].metadata.execution = {"iopub.status.idle": "2027-01-04T06:00:00Z"}
     notebook.cells.append(nbformat.v4.new_code_cell(""))
-    notebook.metadata.language_info.version = "3.13"
+    notebook.metadata.language_info = {"name": "python", "version": "3.13"}
 
 
 @pytest.mark.parametrize(
@@ -48,3 +56,14 @@ def test_a_record_from_a_later_release_is_refused(tmp_path):
     (tmp_path / RECORD).write_bytes(b'{"version": 3}')
     with pytest.raises(InputError, match="newer coursekit"):
         Folder(tmp_path)
+
+
+def test_a_folder_of_version_1_is_brought_up_to_date(analyze, sound, tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "version_1/analysed", tmp_path / "old")
+    assert analyze(sound(60), "y ~ x", "--out", "old")[0] == 0
+    assert {path.name for path in (tmp_path / "old").iterdir()} == {
+        RECORD,
+        "analysis.ipynb",
+        "report.html",
+    }
+    assert b"y ~ x" in (tmp_path / "old/analysis.ipynb").read_bytes()
