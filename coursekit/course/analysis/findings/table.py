@@ -46,7 +46,7 @@ def _dependence(plan: Plan, results: Results, tested: int) -> Iterator[Finding]:
         headline = f"The rows are in time order{by}, so each was predicted from earlier ones only"
         evidence = "Rows that are close in time are more alike than chance would make them. "
         evidence = (evidence if related.was_found else "") + (
-            f"The last {tested:,} rows were cut into {plan.folds} stretches, and each was predicted "
+            f"The last {tested:,} rows were cut into {plan.folds} stretches, each predicted "
             "from all before it. The intervals treat a stretch of rows as one piece of evidence."
         )
         yield Finding("time", "note", headline, evidence, advice)
