@@ -14,6 +14,7 @@ from coursekit.diagnostics.glm import GLMDiagnosis
 from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test, p_text
 from coursekit.diagnostics.pictures import Scatter
 from coursekit.diagnostics.specification import unit_range
+from coursekit.diagnostics.variance import breusch_pagan
 from coursekit.errors import NotEstimable
 from coursekit.models import FittedPoisson
 from coursekit.models.dispersion import overdispersion
@@ -66,7 +67,7 @@ class CountDiagnosis(GLMDiagnosis):
         wider = fitted.on_columns(np.column_stack([fitted.X, square]))
         if wider.rank == fitted.rank:
             raise NotEstimable("The model can already fit any curve through its fitted values.")
-        null, gain = "the model has missed no curve", fitted.deviance - wider.deviance
+        null, gain = "the model has missed no curve", self.least_deviance - wider.deviance
         return deviance_test(null, gain, 1, wider, wider.is_overdispersed, "Pregibon link")
 
     @cached_property
@@ -112,16 +113,28 @@ class CountDiagnosis(GLMDiagnosis):
             f"The counts vary {fitted.dispersion:.3g} times as much as their means imply "
             f"({p_text(test.pvalue)})."
         )
-        if fitted.model.quasi:
-            return Finding("overdispersion", False, f"{found} The standard errors allow for that.")
         if not fitted.is_overdispersed:
             return Finding("overdispersion", False, f"{found} That is no clear excess.")
+        if self._is_uneven:
+            found += " The excess changes with the mean, which quasi=True does not allow for."
+            advice = "Take standard errors from the fit's .robust()."
+            return Finding("overdispersion", True, found, advice)
+        if fitted.model.quasi:
+            return Finding("overdispersion", False, f"{found} The standard errors allow for that.")
         advice = (
             f"The standard errors should be about {np.sqrt(fitted.dispersion):.2g} times as large. "
-            "Pass quasi=True to the model. If the trend in .plot(panel='dispersion') is not flat, "
-            "use the fit's .robust()."
+            "Use the fit's .robust(), or pass quasi=True to the model."
         )
         return Finding("overdispersion", True, found, advice)
+
+    @property
+    def _is_uneven(self) -> bool:
+        """Whether the squared Pearson residuals follow the variance, as one dispersion denies."""
+        try:
+            test = breusch_pagan(self.influence.pearson.to_numpy(), np.log(self.fitted.weights))
+        except NotEstimable:
+            return False
+        return test.pvalue < findings.ALPHA
 
     def _about_zeros(self) -> Iterator[Finding]:
         """Overdispersion makes extra zeros by itself, so they are judged with it allowed for."""

@@ -23,12 +23,18 @@ class GLMDiagnosis(Diagnosis):
     def null_deviance(self) -> float:
         return self.fitted.null_deviance
 
+    @cached_property
+    def least_deviance(self) -> float:
+        """The deviance at the maximum of the likelihood, which Firth's fit stops short of."""
+        is_firth = getattr(self.fitted.model, "firth", False)
+        return (self.fitted.on_columns(self.fitted.X) if is_firth else self.fitted).deviance
+
     def likelihood_ratio(self) -> HypothesisTest:
         fitted = self.fitted
         slopes = fitted.rank - fitted.design.has_intercept
         if not slopes:
             raise NotEstimable("The likelihood-ratio test needs a predictor.")
-        gain = self.null_deviance - fitted.deviance
+        gain = self.null_deviance - self.least_deviance
         return deviance_test("every slope is zero", gain, slopes, fitted)
 
     @cached_property

@@ -15,6 +15,7 @@ from coursekit.models.functions import Factor
 Array = np.ndarray
 
 MAX_LEVELS = 2_000
+MARKS_OF_A_GAP = {"?", "-", "--", "na", "n/a", "#n/a", "nan", "null"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Levels:
 
     labels: list
     coding: Any
+
+    @property
+    def has_baseline(self) -> bool:
+        return isinstance(self.coding, TreatmentContrasts)
 
     def columns(self, text: str, reduced: bool) -> tuple[list[str], Array]:
         """The names of the factor's columns, and their values at each level."""
@@ -58,7 +63,7 @@ def _labelled(factor: Factor) -> tuple[Array, list]:
 def learn_levels(expression: Expression, factor: Factor) -> Levels:
     codes, labels = _labelled(factor)
     present = [labels[code] for code in np.flatnonzero(np.bincount(codes))]
-    if expression.code is None and len(present) > 10:
+    if expression.code is None and len(present) > 3:
         _refuse_numbers_as_text(expression.text, present)
     if len(present) > MAX_LEVELS:
         raise InputError(
@@ -83,7 +88,9 @@ def _refuse_numbers_as_text(name: str, labels: list) -> None:
     """One "?" among numbers makes a column text, and would quietly make each number a level."""
     texts = [label for label in labels if isinstance(label, str)]
     strays = [text for text in texts if not re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", text)]
-    if texts and len(strays) < len(labels) / 5:
+    is_mostly_numbers = len(labels) > 10 and len(strays) < len(labels) / 5
+    only_marks_gaps = len(strays) == 1 and strays[0].casefold() in MARKS_OF_A_GAP
+    if texts and (is_mostly_numbers or only_marks_gaps):
         beside = f", beside {listing(strays)}" if strays else ""
         raise InputError(
             f"Column {name!r} holds numbers as text{beside}. "

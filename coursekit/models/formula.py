@@ -97,6 +97,11 @@ def _parse(text: str, columns: tuple[str, ...]) -> Formula:
     except InputError:
         raise
     except (FormulaicError, SyntaxError, AttributeError, ValueError, KeyError, RecursionError):
+        if re.search(r"\([^()]*\|[^()]*\)", text):
+            raise InputError(
+                f"Cannot read the formula {text!r}. There are no random effects here. Leave that "
+                "term out, and pass groups= to the fit's .robust(), or to whatever resamples."
+            ) from None
         raise InputError(
             f"Cannot read the formula {text!r}. It should look like 'y ~ a + b', with backticks "
             "around a name that holds spaces, `unit price`, and I() around arithmetic: I(2 * x)."
@@ -119,6 +124,8 @@ def _parse(text: str, columns: tuple[str, ...]) -> Formula:
             f"In {text!r}, {response.text} would be predicted from itself. Take it out of "
             "the right side."
         )
+    if response.outermost == "offset" or any(e.outermost == "cbind" for e in in_use):
+        raise InputError(f"In {text!r}, cbind() belongs on the left, and offset() on the right.")
     offsets = tuple(e for term in terms for e in term if e.outermost == "offset")
     if any((e,) not in terms or offsets.count(e) > 1 or e.learners for e in offsets):
         raise InputError(

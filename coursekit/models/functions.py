@@ -41,6 +41,12 @@ def relevel(values: Column, ref: Any) -> Factor:
     return coded(values, contrasts.TreatmentContrasts(ref))
 
 
+def cbind(*counts: Any) -> Any:
+    if len(counts) != 2 or not all(isinstance(each, np.ndarray) for each in counts):
+        raise InputError("It takes two columns of numbers: the events and the non-events.")
+    return np.column_stack(counts)
+
+
 def rounded(x: Any, digits: int = 0) -> Any:
     """The nearer of the two candidates, as in R 4. NumPy's takes 0.15 up, and R's takes it down."""
     scale = 10.0**digits
@@ -116,7 +122,7 @@ ROW_WISE: dict[str, Any] = {
     "pmin": np.minimum,
     "pmax": np.maximum,
     "offset": lambda x: x,
-    "cbind": lambda events, others: np.column_stack([events, others]),
+    "cbind": cbind,
 }
 # These learn a mean, a scale or knots from the training rows, and apply them to new rows.
 LEARNED: dict[str, Any] = {

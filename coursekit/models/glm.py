@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from coursekit.errors import NotEstimable, listing, warn
+from coursekit.errors import InputError, NotEstimable, listing, warn
 from coursekit.models.dispersion import overdispersion
 from coursekit.models.formula_model import FormulaModel
 from coursekit.models.least_squares import inverse, kept_columns, triangle
 from coursekit.models.likelihoods import Likelihood
 from coursekit.models.linear import FittedLinear
+from coursekit.models.model import shared_sample
 from coursekit.models.newton import maximum_likelihood
 from coursekit.models.sample import Array
 from coursekit.report import Part
@@ -27,8 +28,11 @@ class GLM(FormulaModel):
     takes_offset = True
 
     def fit(self, data: pd.DataFrame) -> Any:
-        fitted = super().fit(data)
-        warn(*fitted.doubts)
+        fitted = self.train(shared_sample([self], data))
+        if abs(fitted.likelihood.certain.mean()) == 1:
+            what = "trial is an event" if fitted.sample.y.any() else "row has no events"
+            raise InputError(f"Every {what}, so there is nothing to explain. Gather more rows.")
+        warn(*fitted.cautions, *fitted.doubts)
         return fitted
 
 
@@ -108,7 +112,7 @@ class FittedGLM(FittedLinear):
         return [
             f"Overdispersion: the counts vary {self.dispersion:.3g} times as much as the model "
             f"allows, so its standard errors should be about {np.sqrt(self.dispersion):.2g} times "
-            "as large. Pass quasi=True to the model, or use the fit's .robust()."
+            "as large. Use the fit's .robust(), or pass quasi=True to the model."
         ]
 
     def parts(self) -> list[Part]:

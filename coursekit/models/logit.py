@@ -1,5 +1,6 @@
 """Logistic regression."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -106,9 +107,15 @@ class Logit(GLM):
         return "number" if self.is_classifier else "share"
 
     def outcome(self, rows: Rows, names: tuple[str, ...]) -> tuple[Array, Classes | None]:
-        if self.is_classifier:
+        if not self.is_classifier:
+            return self._events(rows, names).y, None
+        try:
             return super().outcome(rows, names)
-        return self._events(rows, names).y, None
+        except InputError as error:
+            if "must have two classes" not in str(error):
+                raise
+            hint = "For events out of trials, write cbind(events, trials - events) ~ x."
+            raise InputError(f"{error} {hint}") from None
 
     def _events(self, rows: Rows, names: tuple[str, ...]) -> Events:
         """Each row's share of events, and its number of trials."""
@@ -151,12 +158,18 @@ class FittedEvents(FittedGLM):
     def log_odds(self) -> Array:
         return self.linear_predictor
 
-    def odds_ratios(self, level: float = 0.95) -> Ratios:
+    def odds_ratios(
+        self, level: float = 0.95, *, robust: bool = False, groups: Any = None
+    ) -> Ratios:
         """Give the factor exp(β) by which one more unit of each predictor multiplies the odds.
 
         Parameters
         ----------
         $level
+        robust : bool
+            Whether the intervals and tests are to be those of `.robust()`.
+        groups : str or array, optional
+            Which rows belong together, as for `.robust()`. The intervals are then robust.
 
         Returns
         -------
@@ -169,7 +182,7 @@ class FittedEvents(FittedGLM):
         >>> fitted.odds_ratios().table.iloc[0].round(2).tolist()
         [2.02, 1.08, 3.78, 0.03]
         """
-        return ratios(self, "odds ratio", level)
+        return ratios(self, "odds ratio", level, robust, groups)
 
     @cached_property
     def statsmodels(self) -> Any:
@@ -202,3 +215,15 @@ class FittedLogit(FittedEvents):
 @dataclass(frozen=True, eq=False, repr=False)
 class FittedShares(FittedEvents):
     """A logistic regression of events out of trials."""
+
+    @property
+    def cautions(self) -> list[str]:
+        response = self.design.formula.response.text
+        total = re.fullmatch(r"cbind\((.+), (n|total|trials|size)\)", response, re.IGNORECASE)
+        if not total or self.sample.y.max() > 0.5:
+            return super().cautions
+        return [
+            f"In {response}, {total[2]} is taken to count the non-events. If it counts all the "
+            f"trials, write cbind({total[1]}, {total[2]} - {total[1]}).",
+            *super().cautions,
+        ]

@@ -37,6 +37,11 @@ class Model:
         """False for a classifier whose predictions rank the rows but are not probabilities."""
         return True
 
+    @property
+    def response_kind(self) -> str:
+        """What a numeric response is: a "count", a "share" of trials, or any "number"."""
+        return "number"
+
     def variables(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """The columns that the response needs, and those that a prediction needs."""
         raise NotImplementedError
@@ -52,6 +57,12 @@ class Model:
     def train(self, sample: Sample) -> Any:
         """Fit to checked rows, without warning: the step that resampling repeats."""
         raise NotImplementedError
+
+
+def shared_kind(models: Sequence[Model]) -> str:
+    """The kind of response that all the models take theirs to be, or else "number"."""
+    kinds = {model.response_kind for model in models}
+    return kinds.pop() if len(kinds) == 1 else "number"
 
 
 def required(model: Model, names: tuple[str, ...]) -> tuple[str, ...]:

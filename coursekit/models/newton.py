@@ -53,7 +53,8 @@ def maximum_likelihood(X: Array, y: Array | Likelihood, offset: Any = 0.0) -> Ma
             return MaximumLikelihood(beta, kept, bool(move >= 0.1), basis)
         share = _safe_share(likelihood, eta, change, moves.max())
         gamma, eta = gamma + share * step, eta + share * change
-    raise NotEstimable("The fit did not converge. Look for extreme values of a predictor.")
+    hint = ", or an offset that lacks its log()" if np.ndim(offset) else ""
+    raise NotEstimable(f"The fit did not converge. Look for extreme values of a predictor{hint}.")
 
 
 def _newton_step(weighted: Array, score: Array) -> Array:

@@ -25,7 +25,8 @@ class Poisson(GLM):
 
     The fit has what an `OLS` fit has, and also `.rate_ratios()`, `.deviance` and `.dispersion`. The
     model takes a count's variance to equal its mean. Real counts often vary more, and the fit then
-    warns that its standard errors are too small. The cure is `quasi=True`.
+    warns that its standard errors are too small. One cure is `quasi=True`. The other is the fit's
+    `.robust()`, which holds even if the excess grows with the mean.
 
     Parameters
     ----------
@@ -82,12 +83,18 @@ class FittedPoisson(FittedGLM):
         "Those rows all have a count of 0. Merge levels, drop the term or gather more rows."
     )
 
-    def rate_ratios(self, level: float = 0.95) -> Ratios:
+    def rate_ratios(
+        self, level: float = 0.95, *, robust: bool = False, groups: Any = None
+    ) -> Ratios:
         """Give the factor exp(β) by which one more unit of each predictor multiplies the rate.
 
         Parameters
         ----------
         $level
+        robust : bool
+            Whether the intervals and tests are to be those of `.robust()`.
+        groups : str or array, optional
+            Which rows belong together, as for `.robust()`. The intervals are then robust.
 
         Returns
         -------
@@ -100,7 +107,7 @@ class FittedPoisson(FittedGLM):
         >>> fitted.rate_ratios().table.ratio.round(2).tolist()
         [1.18]
         """
-        return ratios(self, "rate ratio", level)
+        return ratios(self, "rate ratio", level, robust, groups)
 
     @cached_property
     def statsmodels(self) -> Any:

@@ -1,5 +1,6 @@
 """Odds ratios and rate ratios: coefficients on a log scale, as the factors that they stand for."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,30 +50,43 @@ class Ratios(Report):
         return ratios(self.table, f"{self.kind}, with its {100 * self.level:g}% interval", ax)
 
 
-def ratios(fitted: Any, kind: str, level: float) -> Ratios:
+def ratios(fitted: Any, kind: str, level: float, robust: bool, groups: Any) -> Ratios:
     """exp(β ± z SE) for each coefficient that is the log of a ratio."""
     require_level(level)
     design = fitted.design
     terms = dict(zip(design.terms, design.formula.terms, strict=True))
     if not design.has_intercept:
         raise InputError(f"Each {kind} is against a baseline, so the formula needs its intercept.")
-    curves = [label for label, term in terms.items() if any(e.is_curve for e in term)]
+    # x cannot move while its square stays, so neither has a ratio of its own.
+    uses = Counter(term[0].columns for term in terms.values() if len(term) == 1)
+    curves = [
+        label
+        for label, term in terms.items()
+        if any(e.is_curve or uses[e.columns] > 1 for e in term)
+    ]
     columns = [j for label in terms if label not in curves for j in design.terms[label]]
     if not columns:
         raise InputError(f"No term of {fitted.model} has one {kind}. Draw it with ck.effects.")
-    table = fitted.table.iloc[columns]
-    reach = fitted.critical_value(level) * table["se"]
+    if robust or groups is not None:
+        errors = fitted.robust(groups=groups)
+        table, method, doubts = errors.table.iloc[columns], "robust", errors.cautions
+        reach = errors.interval(level)[1].iloc[columns] - table["coef"]
+    else:
+        table, method, doubts = fitted.table.iloc[columns], "Wald", fitted.doubts
+        reach = fitted.critical_value(level) * table["se"]
     with np.errstate(over="ignore"):
         ends = {"ratio": 0, "lower": -reach, "upper": reach}
         found = pd.DataFrame({name: np.exp(table["coef"] + shift) for name, shift in ends.items()})
     notes = ["Each is for one more unit, or for a level against the baseline, with the rest fixed."]
     if curves:
         notes.append(f"The ratio changes along {listing(curves)}. Draw it with ck.effects.")
+    if others := [e.text for e, levels in design.levels.items() if not levels.has_baseline]:
+        notes.append(f"{listing(others)} has no baseline, so its ratios are against averages.")
     if products := [label for label, term in terms.items() if len(term) > 1]:
         notes.append(
             f"For {listing(products)} the figure is a ratio of ratios. The ratio of a predictor "
             "in it holds only where the others in it are at 0 or at their baseline."
         )
-    title = f"{kind.capitalize()}s of {fitted.model}, with {100 * level:g}% Wald intervals"
+    title = f"{kind.capitalize()}s of {fitted.model}, with {100 * level:g}% {method} intervals"
     found["pvalue"] = table["pvalue"]
-    return Ratios(title, kind, found, level, [*notes, *fitted.cautions, *fitted.doubts])
+    return Ratios(title, kind, found, level, [*notes, *fitted.cautions, *doubts])

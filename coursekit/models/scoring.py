@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from coursekit import metrics as all_metrics
 from coursekit.errors import InputError
 from coursekit.metrics import Metric
-from coursekit.models.model import Model
+from coursekit.models.model import Model, shared_kind
 from coursekit.models.sample import Array, Sample
 
 Metrics = str | Metric | Iterable[str | Metric] | None
@@ -19,15 +19,6 @@ USUAL = {
     "count": (all_metrics.deviance, all_metrics.rmse, all_metrics.mae),
     "share": (all_metrics.deviance_per_trial, all_metrics.rmse, all_metrics.mae),
 }
-
-
-def response_kind(*models: Model) -> str:
-    """Whether the models, or all the candidates inside them, predict a "count" or a "share"."""
-    inner = [each for model in models for each in getattr(model, "candidates", None) or [model]]
-    if inner != list(models):
-        return response_kind(*inner)
-    kinds = {getattr(model, "response_kind", "number") for model in models}
-    return kinds.pop() if len(kinds) == 1 else "number"
 
 
 def gives(predicted: Array, only_classes: bool = False) -> str:
@@ -46,7 +37,7 @@ def choose_metrics(
     Once the models have predicted, `given` says what each of them gave.
     """
     if metrics is None and sample.classes is None:
-        return list(USUAL[response_kind(*models)])
+        return list(USUAL[shared_kind(models)])
     weakest, kind = _weakest(models, sample, given)
     if metrics is None:
         usual = map(all_metrics.get, ["accuracy", "auc", "brier", "log_loss"])
@@ -55,7 +46,7 @@ def choose_metrics(
     chosen = [all_metrics.get(m) for m in (metrics if several else [metrics])]  # type: ignore[union-attr, arg-type]
     if len({metric.name for metric in chosen}) < max(len(chosen), 1):
         raise InputError("Give one or more metrics, each with a name of its own.")
-    is_count = sample.classes is None and response_kind(*models) != "share"
+    is_count = sample.classes is None and shared_kind(models) != "share"
     if not is_count and any(metric.loss is all_metrics.deviance.loss for metric in chosen):
         raise InputError(
             "deviance is for counts. Use log_loss for a classifier, or deviance_per_trial for "

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import patsy
+from statsmodels.base.data import PandasData
 
 from coursekit.models.design import Design
 from coursekit.models.sample import Array, complete_rows
@@ -38,23 +39,35 @@ class CodedTerm:
         return values
 
 
+class FormulaData(PandasData):
+    """Makes patsy's description of the design when asked, since that cannot be pickled."""
+
+    coded_terms: list[CodedTerm]
+    has_intercept: bool
+    frame: pd.DataFrame
+
+    @property
+    def model_spec(self) -> Any:
+        terms = [patsy.INTERCEPT] * self.has_intercept
+        terms += [patsy.Term([term]) for term in self.coded_terms]
+        one_row, nothing = self.frame[:1], patsy.EvalEnvironment([])
+        (built,) = patsy.design_matrix_builders([terms], lambda: iter([one_row]), nothing)
+        return patsy.DesignInfo(list(self.xnames), built.factor_infos, built.term_codings)
+
+    design_info = model_spec  # its name before statsmodels 0.15
+
+
 def statsmodels_model(kind: Any, fitted: Any, response: Any = None, **options: Any) -> Any:
     """A model of this statsmodels class, on the columns that are not aliased."""
     design, sample = fitted.design, fitted.sample
-    kept = {label: [j for j in term if fitted.kept[j]] for label, term in design.terms.items()}
-    terms = [patsy.Term([CodedTerm(label, design, js)]) for label, js in kept.items() if js]
-    terms = [patsy.INTERCEPT] * design.has_intercept + terms
-    frame = sample.data[list(sample.columns)]
-    built = patsy.design_matrix_builders(
-        [terms], lambda: iter([frame[:1]]), patsy.EvalEnvironment([])
-    )[0]
-    names = np.array(design.names)[fitted.kept].tolist()
-    coding = patsy.DesignInfo(names, built.factor_infos, built.term_codings)
-
     if response is None:
         response = pd.Series(sample.y, sample.index, name=design.formula.response.text)
-    model = kind(response, pd.DataFrame(fitted.X[:, fitted.kept], sample.index, names), **options)
+    X = pd.DataFrame(fitted.X, sample.index, design.names).loc[:, fitted.kept]
+    model = kind(response, X, **options)
+    kept = {label: [j for j in term if fitted.kept[j]] for label, term in design.terms.items()}
+    model.data.__class__ = FormulaData
+    model.data.coded_terms = [CodedTerm(label, design, js) for label, js in kept.items() if js]
+    model.data.has_intercept = design.has_intercept
+    model.data.frame = sample.source[list(sample.columns)].take(sample.positions)
     model.formula = model.data.formula = fitted.model.formula
-    model.data.frame = frame
-    model.data.model_spec = model.data.design_info = coding  # its names since and before 0.15
     return model

@@ -10,7 +10,6 @@ from coursekit.errors import InputError
 from coursekit.models.fitted import Fitted
 from coursekit.models.model import Model
 from coursekit.models.sample import Array, Rows, Sample
-from coursekit.models.scoring import response_kind
 
 ENOUGH_TO_TELL = 10  # rows; fewer could match the training rows by chance
 
@@ -34,7 +33,7 @@ class AsFitted(Model):
 
     @property
     def response_kind(self) -> str:
-        return response_kind(self.fitted.model)
+        return self.fitted.model.response_kind
 
     def variables(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         return self.fitted.model.variables(self.fitted.sample.names)

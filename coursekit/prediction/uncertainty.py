@@ -10,9 +10,9 @@ from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.models import OLS, Model, Sample, shared_sample
 from coursekit.models.formula_model import FormulaModel
-from coursekit.models.model import require_one_prediction, required
+from coursekit.models.model import require_model, require_one_prediction, required
 from coursekit.models.sample import complete_rows, rows_used
-from coursekit.models.scoring import gives, response_kind
+from coursekit.models.scoring import gives
 from coursekit.prediction import methods
 from coursekit.prediction.noise import stacked
 from coursekit.prediction.outside import find_outside
@@ -183,7 +183,8 @@ def prediction_uncertainty(
     new = require_frame(new, "new")
     if n_resamples is not None:
         require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
-    kind = response_kind(model)
+    require_model(model)
+    kind = model.response_kind
     if kind == "share" and method.endswith("+"):
         raise InputError(f"{method} is not for events out of trials. Use 'bootstrap' or 'normal'.")
     if spread is None:

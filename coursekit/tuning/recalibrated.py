@@ -18,7 +18,6 @@ from coursekit.metrics.calibration_line import (
 from coursekit.models import Fitted, FittedLogit, FittedOLS, Model, Sample
 from coursekit.models.model import require_model, require_one_prediction
 from coursekit.models.sample import Array, Rows, rows_used
-from coursekit.models.scoring import response_kind
 from coursekit.models.unseen import AsFitted
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of
@@ -159,7 +158,7 @@ class Recalibrated(Tuner):
 
     def train(self, sample: Sample) -> "FittedRecalibrated":
         require_one_prediction(sample, "Recalibrated")
-        if response_kind(self) != "number":
+        if self.response_kind != "number":
             raise InputError(
                 "Recalibrated is not for counts or shares, since a straight line could take them "
                 "below 0. Refit the model to these rows, or check it with ck.validate."

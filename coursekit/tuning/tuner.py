@@ -8,7 +8,7 @@ import pandas as pd
 from coursekit.columns import Classes, label_codes, named_column
 from coursekit.errors import require_choice
 from coursekit.models import Fitted, Model, Sample
-from coursekit.models.model import required, shared_outcome
+from coursekit.models.model import required, shared_kind, shared_outcome
 from coursekit.models.sample import Array, Rows
 from coursekit.refit.engine import ENGINES
 from coursekit.refit.folds import seed_for
@@ -36,6 +36,10 @@ class Tuner(Model):
     @property
     def gives_probabilities(self) -> bool:
         return all(model.gives_probabilities for model in self.candidates)
+
+    @property
+    def response_kind(self) -> str:
+        return shared_kind(self.candidates)
 
     def variables(self, names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         each = [model.variables(self._without_groups(names)) for model in self.candidates]

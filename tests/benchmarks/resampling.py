@@ -7,6 +7,7 @@ from sklearn import linear_model, model_selection
 from sklearn.tree import DecisionTreeRegressor
 
 import coursekit as ck
+from tests.benchmarks.counts import bootstrap_counts, counts_leave_one_out
 from tests.benchmarks.timing import best_time, print_header, print_row, r_time, seconds, table
 
 
@@ -175,6 +176,8 @@ JOBS = [
     bootstrap_ols,
     bootstrap_logit,
     logistic_leave_one_out,
+    bootstrap_counts,
+    counts_leave_one_out,
     optimism,
     repeated_folds,
     cutoff,

@@ -1,5 +1,6 @@
 """Poisson regression and events out of trials, against R and against the plain loop."""
 
+import pickle
 import warnings
 
 import numpy as np
@@ -147,8 +148,21 @@ def test_overdispersion_is_found_and_cured(formula):
         fitted = kind(formula).fit(data)
     cured = kind(formula, quasi=True).fit(data)
     assert_allclose(cured.se, fitted.se * np.sqrt(fitted.dispersion))
-    for fit, concern in (fitted, True), (cured, False):
-        assert {f.topic: f.concern for f in ck.diagnose(fit).findings}["overdispersion"] is concern
+    assert {f.topic: f.concern for f in ck.diagnose(fitted).findings}["overdispersion"]
+
+
+@pytest.mark.parametrize(("grows", "concern"), [(False, False), (True, True)])
+def test_an_excess_that_grows_with_the_mean_is_sent_to_robust_errors(grows, concern):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=500)
+    mean = np.exp(2 + 0.6 * x)
+    shape = 2 if grows else mean / 3
+    data = pd.DataFrame({"x": x, "y": rng.negative_binomial(shape, shape / (shape + mean))})
+    fitted = ck.Poisson("y ~ x", quasi=True).fit(data)
+    finding = ck.diagnose(fitted).findings[0]
+    assert finding.concern is concern and (".robust()" in finding.advice) is concern
+    ratios, ends = fitted.rate_ratios(0.9, robust=True), fitted.robust().interval(0.9)
+    assert_allclose(np.log(ratios.interval()), np.array(ends)[:, 1:])
 
 
 @pytest.mark.parametrize("level", [-4, -1, 3])
@@ -207,6 +221,12 @@ def test_a_quasi_fit_does_not_depend_on_the_units(data, unit):
         (lambda: ck.Logit("cbind(hit / n, 1 - hit / n) ~ x"), "counts and not shares"),
         (lambda: ck.Logit("cbind(b, b) ~ x"), "counts no trials"),
         (lambda: ck.Logit("cbind(hit, n - hit) ~ x", event=1), "leave out event"),
+        (lambda: ck.Poisson("I(0 * y) ~ x"), "nothing to explain"),
+        (lambda: ck.Poisson("y ~ offset(1000 * t)"), r"lacks its log\(\)"),
+        (lambda: ck.Logit("I(hit / n) ~ x"), "write cbind"),
+        (lambda: ck.Logit("cbind(g, n) ~ x"), "two columns of numbers"),
+        (lambda: ck.Logit("b ~ cbind(x, z)"), "belongs on the left"),
+        (lambda: ck.Logit("b ~ x + (1 | g)"), "no random effects"),
         (lambda: ck.Logit("b ~ x", quasi=True), "one trial in each row"),
         (lambda: ck.Logit("b ~ offset(t)", firth=True), "cannot be used"),
     ],
@@ -223,7 +243,7 @@ def test_mistakes_are_named(data, make, message):
 )
 def test_statsmodels_keeps_the_formula_and_its_names(model, data):
     fitted, new = model.fit(data), table(4, seed=5)
-    theirs = fitted.statsmodels
+    theirs = pickle.loads(pickle.dumps(fitted.statsmodels))
     assert theirs.model.formula == model.formula
     assert theirs.params.index.tolist() == fitted.coef.index.tolist()
     assert_allclose(
@@ -293,3 +313,18 @@ def test_the_deviance_metrics_are_the_deviance_of_the_fit(data):
     assert_allclose(fitted.score(even)["deviance_per_trial"] * 30 * len(even), fitted.deviance)
     with pytest.raises(ck.InputError, match="deviance_per_trial"):
         fitted.score(even, "deviance")
+
+
+def test_trials_given_in_place_of_non_events_are_pointed_out(data):
+    with pytest.warns(ck.StatisticalWarning, match=r"write cbind\(hit, n - hit\)"):
+        ck.Logit("cbind(hit, n) ~ x").fit(data)
+
+
+def test_a_predictor_beside_its_own_square_has_no_ratio(data):
+    ratios = ck.Logit("b ~ x + I(x^2) + z").fit(data).odds_ratios()
+    assert ratios.table.index.tolist() == ["z"] and "changes along 'x'" in repr(ratios)
+
+
+def test_the_overall_test_of_firths_fit_compares_maximised_likelihoods(data):
+    plain, firth = (ck.diagnose(ck.Logit("b ~ x + g", firth=f).fit(data)) for f in (False, True))
+    assert_allclose(firth.tests.loc["likelihood_ratio"], plain.tests.loc["likelihood_ratio"])

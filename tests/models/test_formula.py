@@ -121,6 +121,9 @@ def test_a_stray_mark_among_numbers_does_not_make_a_factor():
     with pytest.raises(ck.InputError, match=r"'x' holds numbers as text, beside '\?'"):
         ck.OLS("y ~ x").fit(data)
     assert ck.OLS("y ~ C(x)").fit(data).rank == 21
+    with pytest.raises(ck.InputError, match="numbers as text"):
+        ck.OLS("y ~ x").fit(data.assign(x=["1", "2", "3", "4", "5", "NA"] * 7))
+    assert ck.OLS("y ~ x").fit(data.assign(x=["1", "2", "3", "4", "5", "6+"] * 7)).rank == 6
 
 
 def test_decimals_are_numbers_and_no_column_is_passed_over_in_silence(data):
