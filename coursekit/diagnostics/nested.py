@@ -46,7 +46,7 @@ def on_shared_rows(first: Any, second: Any) -> tuple[Any, Any]:
 
 def nested_fits(first: Any, second: Any, data: pd.DataFrame | None) -> tuple[Any, Any]:
     """The reduced fit and the full one, in whichever order they came."""
-    kinds = (FittedOLS, FittedGLM) if data is None else (OLS, GLM)
+    kinds: Any = (FittedOLS, FittedGLM) if data is None else (OLS, GLM)
     if type(first) is not type(second) or not isinstance(first, kinds):
         raise InputError(
             "Pass two OLS, Logit or Poisson models: both fitted, or both unfitted with data=."

@@ -124,7 +124,9 @@ def effects(
         if isinstance(columns[name], np.ndarray) and len(values) > (20 if name in as_levels else 2):
             seen[name] = _spaced(values, min(len(values), MOST_MARKS))
             is_smooth = name not in as_levels
-            values = np.linspace(*values[[0, -1]], POINTS) if is_smooth else _spaced(values, POINTS)
+            values = (
+                np.linspace(values[0], values[-1], POINTS) if is_smooth else _spaced(values, POINTS)
+            )
         shown = values if name in seen else [_plain(value) for value in values]
         table = pd.DataFrame({"predictor": name, "value": pd.Series(shown, dtype=object)})
         tables.append(

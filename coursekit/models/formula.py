@@ -142,14 +142,16 @@ _PIECES = re.compile(rf"{QUOTED}|%in%|{NAME}\s*\(|{NAME}|.", re.S)
 
 def _outline(text: str, found: dict[str, Expression]) -> str:
     """The formula with no spaces, and with a stand-in for each name and each call."""
-    outline, call, depth = [], "", 0
+    outline: list[str] = []
+    call, depth = "", 0
     for piece in _PIECES.findall(text):
         opens = piece == "{" or (piece.endswith("(") and (depth > 0 or len(piece) > 1))
         if depth or opens:
             call, depth = call + piece, depth + opens - (piece in (")", "}"))
             if not depth:
                 expression = parse_expression(call[1:-1] if call[0] == "{" else call)
-                outline, call = [*outline, _stand_in(expression, found)], ""
+                outline.append(_stand_in(expression, found))
+                call = ""
         elif (len(piece) > 1 and piece[0] == "`") or re.fullmatch(NAME, piece):
             name = piece.strip("`")
             outline.append(_stand_in(Expression(name, (name,)), found))
