@@ -291,9 +291,9 @@ def confusion_at(y: Array, probability: Array, cutoffs: Array) -> Confusion:
     return Confusion(tp=len(events) - fn, fp=len(others) - tn, fn=fn, tn=tn)
 
 
-def require_cutoff(cutoff: Any) -> None:
-    """Refuse a cut-off, or a list of them, that is not a probability."""
+def require_cutoff(cutoff: Any, ndim: int = 0) -> None:
+    """Refuse a cut-off, or with `ndim=1` a list of them, that is not a probability."""
     values = np.asarray(cutoff)
-    are_numbers = values.size and values.dtype.kind in "iuf"
+    are_numbers = values.size and values.ndim <= ndim and values.dtype.kind in "iuf"
     if not (are_numbers and ((values >= 0) & (values <= 1)).all()):
         raise InputError(f"A cut-off is a probability from 0 to 1, such as 0.5; got {cutoff!r}.")

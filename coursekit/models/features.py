@@ -39,7 +39,7 @@ class Features:
         places = dict(zip(design.formula.terms, design.terms.values(), strict=True))
         for term, place in places.items():
             if (gap := gaps_in(term, rows.columns)).any():
-                X[np.ix_(gap, place)] = np.nan
+                X[np.ix_(gap, np.array(place, int))] = np.nan
         if self.form == "table" and self.terms:
             columns = {}
             for term in self.terms:

@@ -68,7 +68,7 @@ class TunedCutoff(Tuner):
         super().__post_init__()
         require_model(self.model)
         if self.cutoffs is not None:
-            require_cutoff(self.cutoffs)
+            require_cutoff(self.cutoffs, ndim=1)
             object.__setattr__(self, "cutoffs", tuple(np.unique(self.cutoffs).tolist()))
         if (metric := metrics.get(self.metric)).needs != "class":
             raise InputError(

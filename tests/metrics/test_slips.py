@@ -56,6 +56,7 @@ def test_folds_without_an_auc_are_reported_by_default_too():
 @pytest.mark.parametrize(
     "call",
     [
+        lambda: ck.Logit("low ~ lwt", cutoff=[0.2, 0.5]),
         lambda: ck.Metric("mine", abs, needs="classes"),
         lambda: ck.learning_curve(MODELS["line"], BIRTHS, [0.5, 100]),
         lambda: ck.TunedCutoff(ck.Custom(lambda t: lambda new: new.lwt < 99, "low")).fit(BIRTHS),
