@@ -56,7 +56,7 @@ def mean_loss(name, metric, n, slope, **options):
     """The probabilities are the true ones, so the truth is an integral over a normal x."""
     loss = ck.metrics.get(metric)
     p = expit(slope * stats.norm.ppf((np.arange(100_000) + 0.5) / 100_000) - slope)
-    truth = np.mean(p * loss.losses(np.ones(1), p) + (1 - p) * loss.losses(np.zeros(1), p))
+    truth = np.mean(p * loss.losses(0 * p + 1, p) + (1 - p) * loss.losses(0 * p, p))
 
     def draw(rng):
         p = expit(slope * rng.normal(size=n) - slope)
