@@ -1,0 +1,73 @@
+"""Pictures for the chapter on shrinkage."""
+
+from collections.abc import Mapping
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from coursekit.models import Fitted
+
+TRUTH: dict = {"color": "black", "linestyle": "--", "linewidth": 1.2}
+
+
+def by_risk(ax: Axes, observed: pd.Series, risk: pd.Series, groups: int, colour: str) -> None:
+    """The share of events against the mean risk, in equal groups from low risk to high."""
+    parts = np.array_split(np.argsort(np.asarray(risk), kind="stable"), groups)
+    told, found = (np.array([v.iloc[part].mean() for part in parts]) for v in (risk, observed))
+    ax.plot([0, 1], [0, 1], **TRUTH)
+    ax.plot(told, found, "o-", color=colour)
+    ax.set(xlabel="predicted risk", ylabel="share who relapsed", xlim=(0, 0.9), ylim=(0, 0.9))
+
+
+def old_and_new(fit: Fitted, own: pd.DataFrame, new: pd.DataFrame, response: str) -> None:
+    """A fit's calibration on its own rows and on new ones."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.8), sharey=True)
+    by_risk(left, own[response], fit.predict(own), 5, "C0")
+    by_risk(right, new[response], fit.predict(new), 10, "C2")
+    left.set_title(f"Its own {len(own):,} patients, in fifths")
+    right.set(title=f"{len(new):,} new patients, in tenths", ylabel="")
+
+
+def at_penalty(slopes: pd.DataFrame, observed: pd.Series, risk: pd.Series, title: str) -> None:
+    """Slopes before and after shrinking, and the calibration of the shrunken fit."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.8))
+    rows = np.arange(len(slopes))
+    for name, colour, height in zip(slopes, ["0.8", "C0"], [0.8, 0.45], strict=True):
+        left.barh(rows, slopes[name], height, color=colour, label=name)
+    left.axvline(0, color="black", linewidth=1)
+    left.set_yticks(rows, list(slopes.index))
+    left.set(xlabel="slope per SD", ylim=(len(rows) - 0.4, -0.6))
+    left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    by_risk(right, observed, risk, 10, "C2")
+    right.set_title(title)
+
+
+def slope_strips(studies: Mapping[str, pd.DataFrame], columns: Mapping[str, str]) -> None:
+    """For each population, a band of true calibration slopes for each way of fitting."""
+    _, ax = plt.subplots(figsize=(7.5, 1.3 + 0.8 * len(studies)))
+    for y, runs in enumerate(studies.values()):
+        for k, (column, label) in enumerate(columns.items()):
+            level = y + 0.4 * k - 0.2 + np.linspace(-0.11, 0.11, len(runs))
+            slopes = runs[column].clip(0.125, 8)
+            ax.scatter(slopes, level, s=12, color=f"C{k}", label=None if y else label)
+    ax.axvline(1, **TRUTH)
+    ax.set_xscale("log")
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.set_xticks(2.0 ** np.arange(-3, 4), ["≤ 1/8", "1/4", "1/2", "1", "2", "4", "≥ 8"])
+    ax.set_yticks(range(len(studies)), list(studies))
+    ax.set(xlabel="true calibration slope (left: too bold; right: too timid)")
+    ax.set(xlim=(0.11, 9), ylim=(len(studies) - 0.5, -0.5))
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+
+
+def needed_and_applied(panels: Mapping[str, pd.DataFrame]) -> None:
+    """The factor by which each study shrank its log-odds, against the one that it needed."""
+    _, axes = plt.subplots(1, len(panels), figsize=(9, 3.4), sharex=True, sharey=True)
+    for ax, (title, runs) in zip(axes, panels.items(), strict=True):
+        ax.axline((0, 0), slope=1, **TRUTH)
+        ax.scatter(runs["needed"], runs["applied"], s=22, color="C1")
+        ax.set(title=title, xlabel="factor that was needed")
+    axes[0].set(ylabel="factor that ridge applied", xlim=(0, None), ylim=(0, 1.1))
