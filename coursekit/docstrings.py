@@ -24,11 +24,11 @@ cv : int, splitter or list of (train, test) positions
     A number of folds, or a splitter, ours or scikit-learn's. A number of folds shuffles the
     rows, and for a classifier gives every fold the same mix of classes.
 metric : str or Metric, optional
-    The score to use. The default is the MSE of a regression and the Brier score of a
-    classifier, or its accuracy if it gives no probabilities.
+    The score to use. The default is the MSE of a regression, the deviance of counts, and the Brier
+    score of a classifier, or its accuracy if it gives no probabilities.
 metrics : str, Metric or a list of them, optional
     The scores to report. The default is mse, rmse, mae and r2 for a regression, and accuracy,
-    auc, brier and log_loss for a classifier.
+    auc, brier and log_loss for a classifier. For counts it is the deviance, rmse and mae.
 n_resamples : int
     How many resamples to draw. With more, the answer depends less on the seed.
 level : float

@@ -29,7 +29,7 @@ class GLM(FormulaModel):
 
     def fit(self, data: pd.DataFrame) -> Any:
         fitted = self.train(shared_sample([self], data))
-        if abs(fitted.likelihood.certain.mean()) == 1:
+        if fitted.separated and abs(fitted.likelihood.certain.mean()) == 1:
             what = "trial is an event" if fitted.sample.y.any() else "row has no events"
             raise InputError(f"Every {what}, so there is nothing to explain. Gather more rows.")
         warn(*fitted.cautions, *fitted.doubts)
@@ -54,13 +54,17 @@ class FittedGLM(FittedLinear):
         return self.likelihood.mean(linear_predictor)
 
     @cached_property
-    def weights(self) -> Array:
-        """The variance of each row's count, kept above 0."""
-        return np.maximum(self.likelihood.derivatives(self.linear_predictor)[1], 4e-31)
+    def _derivatives(self) -> tuple[Array, Array]:
+        return self.likelihood.derivatives(self.linear_predictor)
 
     @cached_property
+    def weights(self) -> Array:
+        """The variance of each row's count, kept above 0."""
+        return np.maximum(self._derivatives[1], 4e-31)
+
+    @property
     def scores(self) -> Array:
-        return self.likelihood.derivatives(self.linear_predictor)[0]
+        return self._derivatives[0]
 
     @cached_property
     def R_inv(self) -> Array:

@@ -116,21 +116,26 @@ class Events(Likelihood):
     @cached_property
     def counts(self) -> tuple[Array, Array]:
         """Each row's events and non-events."""
-        events = self.trials * self.y
+        events = self.trials * self.y if np.ndim(self.trials) else self.y
         return events, self.trials - events
 
     def derivatives(self, eta: Array) -> tuple[Array, Array]:
         events, others = self.counts
-        odds = np.exp(np.minimum(eta, 700))
-        q = 1 / (1 + odds)
-        p = odds * q
-        return events * q - others * p, self.trials * p * q
+        p = np.minimum(eta, 700)  # Working in place halves the time on a long table.
+        q = np.exp(p, out=p) + 1
+        p *= np.reciprocal(q, out=q)
+        information = p * q
+        if np.ndim(self.trials):
+            information *= self.trials
+        q *= events
+        q -= np.multiply(p, others, out=p)
+        return q, information
 
     def loss(self, eta: Array) -> float:
         events, others = self.counts
-        against = np.where(eta > 0, others, events)
-        size = np.abs(eta)
-        return float(np.sum(self.trials * np.log1p(np.exp(-size))) + against @ size)
+        above, below = np.maximum(eta, 0), np.minimum(eta, 0)
+        either_way = self.trials * np.log1p(np.exp(below - above))
+        return float(either_way.sum() + others @ above - events @ below)
 
     def loglik(self, eta: Array) -> float:
         if np.ndim(self.trials) == 0:

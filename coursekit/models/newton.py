@@ -39,9 +39,10 @@ def maximum_likelihood(X: Array, y: Array | Likelihood, offset: Any = 0.0) -> Ma
     Z = basis.T @ kept_columns(X, kept).T
     gamma = Z @ guess
     eta = offset + gamma @ Z
+    loss = None  # at eta, if it is known
     for _ in range(MAX_STEPS):
         scores, weights = likelihood.derivatives(eta)
-        weights = np.maximum(weights, 1e-40)
+        np.maximum(weights, 1e-40, out=weights)
         step = _newton_step(Z * np.sqrt(weights), Z @ scores)
         change = step @ Z
         # The gain in likelihood, and how far the step moves the rows that the gain comes from.
@@ -51,8 +52,9 @@ def maximum_likelihood(X: Array, y: Array | Likelihood, offset: Any = 0.0) -> Ma
         if gain < 1e-10 and not 1e-6 < move < 0.1:
             beta[kept] = basis @ (gamma + step)
             return MaximumLikelihood(beta, kept, bool(move >= 0.1), basis)
-        share = _safe_share(likelihood, eta, change, moves.max())
-        gamma, eta = gamma + share * step, eta + share * change
+        share, loss = _safe_share(likelihood, eta, change, moves.max(), loss)
+        gamma = gamma + share * step
+        eta += change if share == 1 else share * change
     hint = ", or an offset that lacks its log()" if np.ndim(offset) else ""
     raise NotEstimable(f"The fit did not converge. Look for extreme values of a predictor{hint}.")
 
@@ -65,11 +67,17 @@ def _newton_step(weighted: Array, score: Array) -> Array:
     return lapack.dpotrs(R, score)[0]
 
 
-def _safe_share(likelihood: Likelihood, eta: Array, change: Array, largest: float) -> float:
-    """Halve a step until it raises the likelihood, as one that moves no η by over 1.75 must."""
+def _safe_share(
+    likelihood: Likelihood, eta: Array, change: Array, largest: float, loss: float | None
+) -> tuple[float, float | None]:
+    """Halve a step until it lowers the loss, as one that moves no η by over 1.75 must.
+
+    Returns the share of the step to take, and the loss there if it had to be worked out.
+    """
     share = 1.0
-    if largest > 1.75:
-        before = likelihood.loss(eta)
-        while share * largest > 1.75 and likelihood.loss(eta + share * change) > before:
-            share /= 2
-    return share
+    while share * largest > 1.75:
+        loss = likelihood.loss(eta) if loss is None else loss
+        if (after := likelihood.loss(eta + share * change)) <= loss:
+            return share, after
+        share /= 2
+    return share, None

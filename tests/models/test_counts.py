@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -328,3 +329,9 @@ def test_a_predictor_beside_its_own_square_has_no_ratio(data):
 def test_the_overall_test_of_firths_fit_compares_maximised_likelihoods(data):
     plain, firth = (ck.diagnose(ck.Logit("b ~ x + g", firth=f).fit(data)) for f in (False, True))
     assert_allclose(firth.tests.loc["likelihood_ratio"], plain.tests.loc["likelihood_ratio"])
+
+
+def test_the_example_in_the_manual_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "regression.md").read_text(encoding="utf-8")
+    exec(page.partition("```python")[2].partition("```")[0], {})
+    assert "robust intervals" in capsys.readouterr().out
