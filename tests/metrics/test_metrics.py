@@ -19,6 +19,8 @@ OF_NUMBERS = {
     "auc": peer.roc_auc_score,
     "brier": peer.brier_score_loss,
     "log_loss": peer.log_loss,
+    "deviance": peer.mean_poisson_deviance,
+    "deviance_per_trial": lambda y, p: 2 * peer.log_loss(y, p),
 }
 OF_CLASSES = {
     "accuracy": peer.accuracy_score,

@@ -1,5 +1,7 @@
 """Real pipelines on real tables give scikit-learn's own figures."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -210,3 +212,14 @@ def test_a_custom_model_predicts_its_own_event_and_the_right_rows():
     assert_allclose(other_event.predict(BIRTHS), ck.Logit("low ~ lwt").fit(BIRTHS).predict(BIRTHS))
     reordered = ck.Custom(lambda train: lambda new: new.x.sort_values()).fit(WHOLE)
     assert_allclose(reordered.predict(WHOLE), WHOLE.x)
+
+
+def by_weight(train):
+    return LogisticRegression().fit(train[["lwt"]], train.low)
+
+
+def test_a_pickled_fit_predicts_as_before():
+    pipeline = ck.Estimator(make_pipeline(MIXED, Ridge()), "y ~ x + kind + log(count)")
+    for model, data in (pipeline, GAPS), (ck.Custom(by_weight, "low"), BIRTHS):
+        fitted = model.fit(data)
+        assert pickle.loads(pickle.dumps(fitted)).predict(data).equals(fitted.predict(data))
