@@ -94,7 +94,7 @@ def mean_limits(
     return low, min(high, most)
 
 
-def _gamma_quantile(mean: float, variance: float, share: float) -> float:
+def _gamma_quantile(mean: float, variance: float | Array, share: float) -> float:
     if variance <= (1e-9 * mean) ** 2:
         return float(mean)
     return float(special.gammaincinv(mean**2 / variance, share) * variance / mean)
