@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import InputError
+from coursekit.errors import InputError, warn
 from coursekit.tables import layout, numbers
 from coursekit.tables.column import Column
 from coursekit.tables.layout import is_figure
@@ -87,10 +87,13 @@ def _is_stray(lines: list[str], separator: str) -> bool:
 
 
 def _shortcut(text: str, separator: str, options: Options) -> list[Column] | None:
-    """The columns of a file in which each line under the header is whole or blank; else None."""
+    """The columns of a file in which each line of data is whole or blank; else None."""
+    if options.skip:
+        if '"' in text:  # A line to skip may be the start of a cell that runs over several.
+            return None
+        text = _blanked(text, separator, options.skip)
     top = list(_split(text[:250_000].split("\n", 60)[:-1], separator))
-    has_note = layout.NOTE.search(text[-1000:].rstrip().rpartition("\n")[2])
-    if options.skip or options.header or options.all_text or has_note or not any(map(any, top)):
+    if options.all_text or not any(map(any, top)):
         return None
     try:
         header = layout.header_line(top, options)
@@ -99,6 +102,9 @@ def _shortcut(text: str, separator: str, options: Options) -> list[Column] | Non
         is_even = all(len(row) == len(names) and not layout.is_rule(row) for row in head)
         if not (is_even and all(names[1:]) and len(head) > max(2, header - 2)):
             return None
+        notes = _notes(text, separator, names, {header + 1: head[0]})
+        if notes:
+            text = text.rsplit("\n", text.count("\n") + 2 - min(notes))[0]
         columns = _by_pandas(text, separator, header, names, head, options)
     except ValueError:  # The plain reader will say what is wrong, and on which line.
         return None
@@ -112,7 +118,26 @@ def _shortcut(text: str, separator: str, options: Options) -> list[Column] | Non
             return None
         if blank := [line for line, row in zip(suspects, rows, strict=True) if not any(row)]:
             columns = [column.keep(~np.isin(lines, blank), options) for column in columns]
+    warn(*filter(None, notes.values()))
     return layout.named(columns, options)
+
+
+def _blanked(text: str, separator: str, skip: set[int]) -> str:
+    """The text with the cells of these lines emptied, so that the others keep their numbers."""
+    lines = text.split("\n", max(skip))
+    for at in skip.intersection(range(1, len(lines) + 1)):
+        lines[at - 1] = separator * lines[at - 1].count(separator)
+    return "\n".join(lines)
+
+
+def _notes(text: str, separator: str, names: list[str], first: dict[int, list]) -> dict[int, str]:
+    """The notes below the data, if each of the last lines is a row by itself."""
+    last = text.rsplit("\n", layout.FOOT)[1:]
+    if any(line.count('"') % 2 for line in last):
+        raise ValueError("A cell runs over several lines.")
+    rows = enumerate(_split(last, separator), text.count("\n") + 2 - len(last))
+    foot = {line: row for line, row in rows if line > min(first) and "".join(row).strip()}
+    return layout.notes_below(first | foot, names)
 
 
 def _by_pandas(

@@ -13,6 +13,7 @@ from coursekit.tables.options import GAPS, Options, Rows, require_small
 
 # Loosely a number or a date: enough to tell data from a column's name.
 is_figure = re.compile(r"[-+−($€£ ]*[.,]?\d[-+\d.,:/'’ \xa0\u202fTeE%$€£)]*").fullmatch
+FOOT = 200  # the most lines of notes that are looked for below the data
 NOTE = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?:|[#*©†]+ ", re.IGNORECASE)
 
 
@@ -26,10 +27,9 @@ def columns(rows: Rows, options: Options) -> list[Column]:
         if _has_content(row) and line not in options.skip
         if line > header + 1 or not is_rule(_words(row))
     ]
-    while len(lines) > 1 and _is_note(rows, lines, names):
-        line = lines.pop()
-        if (note := next(filter(None, _words(rows[line - 1])), "```")) != "```":
-            warn(f"Left out line {line}, a note below the data: {note!r}.")
+    notes = notes_below({line: rows[line - 1] for line in lines[:1] + lines[-FOOT:]}, names)
+    lines = lines[: len(lines) - len(notes)]
+    warn(*filter(None, notes.values()))
     if not lines:
         raise InputError("It has a header but no rows of data. Save or export the table again.")
     body = [rows[line - 1] for line in lines]
@@ -149,9 +149,21 @@ def _is_preamble(line: int, top: dict[int, list[str]], width: int, typed: list[i
     return width <= 2 and any(k - 1 not in top and has_names(top[k]) for k in before_data)
 
 
-def _is_note(rows: Rows, lines: list[int], names: list[str]) -> bool:
+def notes_below(rows: dict[int, list], names: list[str]) -> dict[int, str]:
+    """The remarks below the data, each with its warning. `rows` starts with the first of data."""
+    lines, notes = list(rows), {}
+    while len(lines) > 1 and _is_note(rows, lines, names):
+        line = lines.pop()
+        note = next(filter(None, _words(rows[line])), "```")
+        notes[line] = (
+            "" if note == "```" else f"Left out line {line}, a note below the data: {note!r}."
+        )
+    return notes
+
+
+def _is_note(rows: dict[int, list], lines: list[int], names: list[str]) -> bool:
     """Whether the last line is a remark. A row with a value beside its label is data."""
-    row, first = _words(rows[lines[-1] - 1]), _words(rows[lines[0] - 1])
+    row, first = _words(rows[lines[-1]]), _words(rows[lines[0]])
     label, *others = [cell for cell in row if cell] or ["```"]
     is_set_apart = any(line - 1 not in lines[-6:] for line in lines[-6:][1:])
     if others or (len(names) == 1 and label != "```"):
