@@ -26,7 +26,10 @@ class Expansion:
         # How far a step of length 1 can move each row's linear predictor.
         self.lengths = np.sqrt(np.einsum("ji,ji->i", Q, Q))
         self.reach = float(self.lengths.max())
-        self.pairs = np.tril_indices(len(Q))
+
+    @cached_property
+    def pairs(self) -> tuple[Array, ...]:
+        return np.tril_indices(len(self.Q))
 
     @cached_property
     def slopes(self) -> list[Array]:

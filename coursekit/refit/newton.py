@@ -148,7 +148,7 @@ class NewtonShortcut(Shortcut):
 
 def leaves_few_out(batch: Batch) -> bool:
     """Whether each split trains on all the rows but one, or all but a small share."""
-    return isinstance(batch, LeftOut) and batch.sizes.mean() <= max(SMALL * batch.n, 1)
+    return isinstance(batch, LeftOut) and len(batch.rows) / len(batch) <= max(SMALL * batch.n, 1)
 
 
 def only(batch: LeftOut, splits: Array) -> LeftOut:

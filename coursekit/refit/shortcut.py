@@ -25,6 +25,9 @@ class Shortcut:
 
     def __init__(self, full: FittedLinear) -> None:
         self.full = full
+        # Once it has freed a block this large, glibc keeps the memory of one batch for the next.
+        # Otherwise a quarter of the time can go on fetching the same pages from the system again.
+        np.empty(4 * CELLS)
 
     @cached_property
     def Q(self) -> Array:
