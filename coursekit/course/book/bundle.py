@@ -16,6 +16,7 @@ from coursekit.course.settings import Settings
 from coursekit.errors import InputError
 
 PRIVATE = shutil.ignore_patterns(".*", "__pycache__", "fraudidx*")
+LINK_TO_A_PAGE = re.compile(r"\[([^\[\]]*)\]\(([\w./-]+\.md)(?:#[^)\s]*)?\)")
 
 
 def write_exercises(root: Path, settings: Settings, folder: Path) -> None:
@@ -82,6 +83,8 @@ def _write_project(root: Path, settings: Settings, project: Path, solved: Sequen
         else:
             path.unlink()
     write_exercises(root, settings, project / "exercises")
+    for path in (project / "chapters").rglob("*.md"):
+        _unlink_what_is_left_out(path)
     for path in root.glob("solutions/*.md"):
         if path.stem in solved:
             write_whole(project / "coursekit/material/solutions" / path.name, path.read_bytes())
@@ -92,6 +95,15 @@ def _write_project(root: Path, settings: Settings, project: Path, solved: Sequen
     version = rf'version = "\1+edition.{settings.seed}.r{content[:8]}"'
     text = re.sub(r'(?m)^version = "([^"+]*).*"', version, text, count=1)
     (project / "pyproject.toml").write_bytes(text.encode())
+
+
+def _unlink_what_is_left_out(page: Path) -> None:
+    """A link to a chapter that this release does not hold keeps only its words."""
+    text = LINK_TO_A_PAGE.sub(
+        lambda link: link[0] if (page.parent / link[2]).exists() else link[1],
+        page.read_text(encoding="utf-8-sig"),
+    )
+    page.write_bytes(text.encode())
 
 
 def scan(root: Path, folder: Path, solved: Sequence[str] = ()) -> int:

@@ -154,6 +154,8 @@ def test_solutions_are_released_as_far_as_asked_and_no_further(clone, capsys):
     assert main(["release", "--through", "1", "--solutions-through", "1"]) == 0
     with zipfile.ZipFile(next(clone.glob("dist/course-2027/*.whl"))) as wheel:
         names = [name for name in wheel.namelist() if "material/" in name and "/0" in name]
+        chapter = wheel.read("coursekit/material/chapters/01-means.md")
+    assert b"come in chapter 2." in chapter and b"](appendix/references.md#" in chapter
     folders = "chapters", "exercises", "solutions"
     assert sorted(names) == [f"coursekit/material/{folder}/01-means.md" for folder in folders]
 
