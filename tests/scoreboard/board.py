@@ -23,6 +23,16 @@ def cell(score):
     return f"{100 * score.coverage:.1f} ({score.width:.3g})"
 
 
+def peer_cell(case, peer):
+    if peer not in case.peers:
+        return ""
+    try:
+        return cell(case.score(case.peers[peer], case.peer_samples))
+    except ValueError as reason:  # as MAPIE does when there are too few rows for the level
+        print(f"{peer} refuses {case.name!r}: {reason}", file=sys.stderr)
+        return "refuses"
+
+
 def print_table(cases):
     """Print a row for each case, and return our scores."""
     peers = list(dict.fromkeys(peer for case in cases for peer in case.peers))
@@ -31,10 +41,7 @@ def print_table(cases):
     for case in cases:
         ours = case.score(case.ours, case.samples)
         met = case.goal <= round(ours.coverage, 3) < TOO_HIGH
-        theirs = (
-            cell(case.score(case.peers[peer], case.peer_samples)) if peer in case.peers else ""
-            for peer in peers
-        )
+        theirs = (peer_cell(case, peer) for peer in peers)
         verdict = cell(ours) if met else f"**{cell(ours)}, missed**"
         print_row(case.name, f"{100 * case.goal:g}", verdict, *theirs)
         scores.append((ours, met))
