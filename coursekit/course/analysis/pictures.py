@@ -16,6 +16,7 @@ from matplotlib.ticker import PercentFormatter
 import coursekit as ck
 from coursekit.course.analysis.analysis import Analysis
 from coursekit.course.analysis.findings import effects
+from coursekit.errors import NotEstimable
 from coursekit.plots import estimates, marks
 from coursekit.plots.canvas import plain
 
@@ -38,7 +39,10 @@ def of_variables(analysis: Analysis) -> list[Picture]:
     fitted, plan = analysis.run["fitted"], analysis.plan
     if fitted.separated:
         return []
-    found = ck.effects(fitted)
+    try:
+        found = ck.effects(fitted)
+    except NotEstimable:  # One predictor follows from others, so it cannot change alone.
+        return []
 
     def effect_of(name: str) -> Draw:
         def draw(_: Analysis, ax: Axes) -> str:

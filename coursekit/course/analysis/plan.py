@@ -119,12 +119,11 @@ def make(table: pd.DataFrame, request: Request) -> Plan:
     sample = shared_sample([model], data, related.groups)
     tested = _times_to_test(data, related.time, factors) if related.ordered else len(data)
     folds = min(_folds(sample, related), tested)
-    tilde = next(found for found in re.finditer(f"{QUOTED}|~", text) if found[0] == "~")
     offsets = "".join(f" + {offset.text}" for offset in formula.offsets)
     return Plan(
         kind=kind,
         formula=text,
-        baseline=f"{text[: tilde.start()].strip()} ~ 1{offsets}",
+        baseline=f"{_written(formula.response)} ~ 1{offsets}",
         columns=columns,
         factors=factors,
         unused=unused,
@@ -152,18 +151,25 @@ def _ask(*questions: str) -> None:
 
 def _without_a_dot(text: str, table: pd.DataFrame, said: list[str]) -> tuple[str, list[str]]:
     """The formula with its dot written out, and the columns that were no use as predictors."""
-    bare = DOT.sub(lambda found: "1" if found[0] == "." else found[0], text)
-    if bare == text:
+    if "." not in DOT.findall(text):
         return text, []
-    everything = tuple(table.columns)
-    brought = [name for name in parse_formula(text, everything).predictors if name not in said]
-    named = parse_formula(bare, everything).predictors
-    unused = [name for name in brought if name not in named and _only_names_rows(table[name])]
-    spelt = [n if n.isidentifier() else f"`{n}`" for n in brought if n not in unused]
-    terms = " + ".join(spelt) or "1"
-    is_alone = text.rstrip().endswith(("~ .", "~."))
-    written = terms if is_alone else f"({terms})"
-    return DOT.sub(lambda found: written if found[0] == "." else found[0], text), unused
+    formula = parse_formula(text, tuple(table.columns))
+    brought = [
+        n for n in formula.predictors if not re.search(rf"(?<!\w){re.escape(n)}(?!\w)", text)
+    ]
+    unused = [name for name in brought if name in said or _only_names_rows(table[name])]
+    terms = [
+        ":".join(map(_written, term))
+        for term in (*formula.terms, *zip(formula.offsets, strict=True))
+        if not any(name in unused for part in term for name in part.columns)
+    ]
+    terms = terms if formula.has_intercept else ["0", *terms]
+    return f"{_written(formula.response)} ~ {' + '.join(terms) or 1}", unused
+
+
+def _written(part: Expression) -> str:
+    is_plain = part.code is not None or re.fullmatch(r"[^\W\d][\w.]*", part.text)
+    return part.text if is_plain else f"`{part.text}`"
 
 
 def _only_names_rows(column: pd.Series) -> bool:

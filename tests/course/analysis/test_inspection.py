@@ -47,6 +47,19 @@ def test_a_dot_leaves_out_what_only_names_the_rows(analysed, null):
     assert "tag" in found["found"]["unused"].headline
 
 
+@pytest.mark.parametrize(
+    ("formula", "written"),
+    [
+        ("y ~ . - b", "y ~ `a x` + g + k"),
+        ("log(y + 9) ~ 0 + . - g - b + I(`a x`**2) - k", "log(y + 9) ~ 0 + `a x` + I(`a x` ** 2)"),
+        ("y ~ . - b - g + id", "y ~ `a x` + k + id"),
+    ],
+)
+def test_a_dot_is_written_out(analysed, sound, formula, written):
+    table = sound(40).rename(columns={"x": "a x"}).assign(k=[1.5, 2.5] * 20, id=range(40))
+    assert analysed(table, formula)["formula"] == written
+
+
 def test_columns_that_do_not_matter_change_nothing(analysed, sound):
     plain = sound(120)
     days = pd.date_range("2020-01-01", periods=120)

@@ -76,6 +76,11 @@ def test_on_a_phone_in_the_dark(page, report):
     assert max(map(int, colour)) < 60
 
 
+def test_a_redundant_predictor_does_not_stop_the_report(analyze, sound):
+    status, out, _ = analyze(sound(40).assign(twice=lambda d: 2 * d.x), "y ~ x + twice")
+    assert status == 0 and "A term adds nothing" in out
+
+
 @pytest.mark.parametrize("topic", TOPICS)
 def test_every_section_that_can_be_cited_exists(topic):
     chapter, section, _ = TOPICS[topic]

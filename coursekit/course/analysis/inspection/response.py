@@ -38,4 +38,9 @@ def _is_count(column: pd.Series) -> bool:
         return True
     if column.min() == 0:
         return column.median() <= 100 and column.skew() > 0.2
-    return column.nunique() > 10 and 2 * column.min() <= column.median() <= 50 and column.skew() > 1
+    return (
+        len(column) >= 50
+        and column.nunique() > 10
+        and 2 * column.min() <= column.median() <= 50
+        and column.skew() > 1
+    )
