@@ -39,6 +39,7 @@ class Plan:
     is_series: bool  # in order, with one row for each time
     wanders: bool  # the errors drift, and never settle around zero
     trends: bool  # the response rises or falls with time, which the formula leaves out
+    leaves_one_out: bool  # one row, or one group
     folds: int
     test_size: int  # the times in each fold, if the rows are in order
     repeats: int
@@ -119,6 +120,9 @@ def make(table: pd.DataFrame, request: Request) -> Plan:
     sample = shared_sample([model], data, related.groups)
     tested = _times_to_test(data, related.time, factors) if related.ordered else len(data)
     folds = min(_folds(sample, related), tested)
+    units = len(data) if related.groups is None else data[related.groups].nunique()
+    # With no shuffle, no seed can tip the verdict. But an AUC needs several rows in each fold.
+    leaves_one_out = not related.ordered and kind != "logistic" and units * len(data) <= 1000**2
     offsets = "".join(f" + {offset.text}" for offset in formula.offsets)
     return Plan(
         kind=kind,
@@ -135,10 +139,13 @@ def make(table: pd.DataFrame, request: Request) -> Plan:
         is_series=related.ordered and (related.time is None or data[related.time].is_unique),
         wanders=wanders,
         trends=trends,
-        folds=folds,
+        leaves_one_out=leaves_one_out,
+        folds=units if leaves_one_out else folds,
         test_size=tested // folds,
         # Repeats take the luck of the shuffle out of a small table. A long one has little.
-        repeats=1 if related.ordered else int(np.clip(20_000 // len(data), 1, 20)),
+        repeats=1
+        if related.ordered or leaves_one_out
+        else int(np.clip(20_000 // len(data), 1, 20)),
         metrics=_metrics(sample.y, kind, related.ordered),
         seed=request.seed,
     )

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 import coursekit as ck
 from coursekit.course.analysis.levels import Merges
@@ -23,6 +24,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 import coursekit as ck
 from coursekit.course.analysis.variables import variable_tests"""
@@ -46,10 +48,13 @@ def steps(plan: Plan) -> list[Step]:
         (number_the_times, ordered and not plan.is_series),
         (fold_forward, ordered),
         (fold_by_class, not ordered and is_logistic),
-        (fold_at_random, not ordered and not is_logistic),
+        (leave_one_out, plan.leaves_one_out),
+        (fold_at_random, not (ordered or is_logistic or plan.leaves_one_out)),
         (cross_validate, True),
         (add_intervals, True),
         (compare_with_baseline, True),
+        (gain_by_row, plan.leaves_one_out),
+        (gain_by_fold, not plan.leaves_one_out),
         (fit_to_all_rows, True),
         (diagnose, True),
         (relate_the_changes, plan.wanders or plan.trends),
@@ -172,6 +177,15 @@ def fold_by_class(folds: int, repeats: int, seed: int) -> Any:
     return cv
 
 
+def leave_one_out(groups: str | None) -> Any:
+    """## Leave one out
+
+    Each row, or each group, is a fold of its own, so no shuffle plays a part (chapter 5).
+    """
+    cv = ck.LeaveOneOut() if groups is None else ck.LeaveOneGroupOut()
+    return cv
+
+
 def fold_at_random(folds: int, repeats: int, seed: int) -> Any:
     """## Deal the rows into folds
 
@@ -213,6 +227,20 @@ def compare_with_baseline(
     error = "brier" if model.is_classifier else "mae"
     comparison = ck.compare(models, data, cv, error, groups=groups)
     return comparison
+
+
+def gain_by_row(comparison: Any) -> pd.Series:
+    """How much smaller is the model's error? This is the paired t interval."""
+    savings = comparison.folds["baseline"] - comparison.folds["model"]
+    reach = stdtrit(len(savings) - 1, 0.975) * savings.sem()
+    gain = savings.mean() + pd.Series({"difference": 0, "lower": -reach, "upper": reach})
+    return gain
+
+
+def gain_by_fold(comparison: Any) -> pd.Series:
+    """How much smaller is the model's error? The interval allows for the folds' shared rows."""
+    gain = comparison.difference("baseline", "model")
+    return gain
 
 
 def fit_to_all_rows(model: Any, data: pd.DataFrame) -> Any:

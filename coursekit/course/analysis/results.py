@@ -18,7 +18,7 @@ def collect(plan: Plan, run: dict[str, Any]) -> Results:
     """What `--json` prints, and what the report's tables and sentences are made from."""
     table, diagnosis, comparison = run["table"], run["diagnosis"], run["comparison"]
     fitted, gaps = run["fitted"], table[plan.columns].isna().sum()
-    gain = comparison.difference("baseline", "model")
+    gain = run["gain"]
     may_be_accident = not run.get("pvalue_of_changes", 0) < ALPHA_FOR_CHANGES
     coefficients = fitted.coef.to_frame("estimate").reindex(columns=["estimate", "low", "high"])
     variables = pd.DataFrame(np.nan, _variables(fitted), ["pvalue", "adjusted"])
@@ -87,7 +87,7 @@ def _of_a_classifier(plan: Plan, run: dict[str, Any]) -> Results:
 
 
 def _verdict(results: Results) -> str:
-    """Whether the predictors help. It is "borderline" where another shuffle could tip it."""
+    """Whether the predictors help. It is "borderline" where a few more rows could tip it."""
     validation = results["cross_validation"]
     lead, low = validation["gain"]["estimate"], validation["gain"]["low"]
     if not validation["model"] < validation["baseline"]:

@@ -25,7 +25,7 @@ def test_the_final_model_is_statsmodels_fit_to_all_the_rows(figures, sound, tmp_
     assert np.log(results["variables"]["g"]["pvalue"]) == pytest.approx(-wald / 2, rel=0.2)
     left_out = np.abs(fit.get_influence().resid_press).mean()
     mae = results["scores"]["mae"]
-    assert mae["estimate"] == pytest.approx(left_out, rel=0.01)
+    assert mae["estimate"] == pytest.approx(left_out)
     naive = 2 * 1.96 * fit.resid.abs().sem()  # With so few coefficients, it is nearly right.
     assert naive < mae["high"] - mae["low"] < 1.3 * naive
     assert (results["version"], results["verdict"]) == (2, "help")

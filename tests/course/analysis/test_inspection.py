@@ -22,7 +22,9 @@ def clear(results):
 
 @pytest.mark.parametrize("kind", ["independent", "grouped", "walks", "drifting walks", "trends"])
 def test_with_nothing_to_find_at_most_one_report_in_ten_finds_something(analysed, null, kind):
-    reports = [analysed(null(kind, seed), NOISE, known=["x1", "x2", "x3"]) for seed in range(10)]
+    formulas = [NOISE] * 7 + [NOISE.replace("y", "b")] * 3
+    known = ["x1", "x2", "x3"]
+    reports = [analysed(null(kind, seed), f, known=known) for seed, f in enumerate(formulas)]
     assert sum(each["verdict"] != "not shown" for each in reports) <= 1
     assert sum(bool(clear(each)) for each in reports) <= 1
 
@@ -175,7 +177,7 @@ def test_other_seeds_do_not_overturn_a_table_with_a_few_giants(analysed):
     assert len({each["verdict"] for each in reports}) == 1
     errors = [each["scores"]["mae"] for each in reports]
     assert all(a["low"] < b["estimate"] < a["high"] for a in errors for b in errors)
-    assert errors[0]["estimate"] == pytest.approx(errors[1]["estimate"], rel=0.1)
+    assert errors[0]["estimate"] == errors[1]["estimate"]
     assert reports[0]["found"]["scale"].level == "problem"
 
 

@@ -45,10 +45,10 @@ def _typical_error(results: Results) -> tuple[str, str]:
         "predictors"
     )
     average = "the average so far" if results["in_order"] else "the average"
-    gain = validation["gain"]
+    gain, whose = validation["gain"], "the" if results["groups"] is None else "a group's"
     evidence = (
         f"With no predictors, every row is given {average}. The predictors "
-        f"{'shorten' if gain['estimate'] >= 0 else 'lengthen'} the average miss by "
+        f"{'shorten' if gain['estimate'] >= 0 else 'lengthen'} {whose} average miss by "
         f"{figure(abs(gain['estimate']))}. The true saving is likely to lie between "
         f"{figure(gain['low'])} and {figure(gain['high'])}"
         f"{', where a minus sign means a loss' if gain['low'] < 0 else ''}."

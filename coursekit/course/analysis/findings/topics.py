@@ -36,8 +36,8 @@ TOPICS = {
         "regression does not allow for it.",
     ),
     "separation": Topic(
-        LOGISTIC,
-        "A coefficient that runs away",
+        "12-shrinkage",
+        "A finite answer under separation",
         "If the outcome is always the same for some values of a predictor, the best-fitting effect "
         "of that predictor is infinitely large. This is called separation.",
     ),
@@ -92,7 +92,7 @@ TOPICS = {
     ),
     "variables": Topic(
         "07-bootstrap",
-        "Three ways to resample a regression",
+        "Mending the interval",
         "Each variable is judged with the others held fixed. The more variables are tried, the "
         "likelier one is to look good by luck, so the bar for “clear” rises with their number. A "
         "link does not show that one thing causes the other.",
@@ -111,8 +111,8 @@ TOPICS = {
         "for each coefficient, it fits their accidents and overstates its effects.",
     ),
     "reading": Topic(
-        "00-welcome",
-        "The modelling cycle",
+        "",  # This is about files, which no chapter teaches.
+        "",
         "Files often hold lines that are not data, such as totals, and labels that are spelt in "
         "two ways. Everything else rests on these being read as you meant them.",
     ),

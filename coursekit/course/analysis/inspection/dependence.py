@@ -101,7 +101,7 @@ def drift(first: FirstFit, related: Dependence) -> tuple[bool, bool]:
     # Below about 25, n (1 − r) is what the residuals of unrelated random walks give.
     wanders = correlation > 0.3 and n * (1 - correlation) < 25
     trend = np.corrcoef(_ranks(first.y[order]), np.arange(n))[0, 1]
-    return bool(wanders), bool(abs(trend) > 0.3 and related.time not in first.predictors)
+    return bool(wanders), bool(abs(trend) > 0.2 and related.time not in first.predictors)
 
 
 def likeness(values: np.ndarray, labels: pd.Series) -> tuple[float, float]:
@@ -242,7 +242,9 @@ def _depends_on_time(name: str, column: pd.Series, first: FirstFit) -> bool:
         means = pd.Series(values, column.index).groupby(column).mean().to_numpy()
         if min(memory(means)[1], likeness(values, column)[1]) < ALPHA:
             return True
-    return False
+    # A slow trend hardly shows between neighbours, above all in a response of two classes.
+    trend = pd.Series(series[-1], column.index).corr(column.rank())
+    return bool(abs(trend) > max(2 / np.sqrt(len(column)), 0.1))
 
 
 def _ask_about_copies(table: pd.DataFrame) -> None:
