@@ -29,6 +29,10 @@ class Likelihood:
 
     farthest: ClassVar[float]  # a refit that moves some η by more than this has gone astray
 
+    @property
+    def has_trials(self) -> bool:
+        return isinstance(self.trials, np.ndarray)
+
     @staticmethod
     def mean(eta: Array) -> Array:
         """The expected y."""
@@ -87,7 +91,7 @@ class Events(Likelihood):
     @staticmethod
     def means(coefficients: Array, Z: Array, offset: Any) -> Array:
         p = -coefficients @ Z
-        if np.ndim(offset):
+        if isinstance(offset, np.ndarray):
             p -= offset
         with np.errstate(over="ignore"):
             np.exp(p, out=p)
@@ -107,7 +111,7 @@ class Events(Likelihood):
 
     @property
     def guess(self) -> Array:
-        return 4 * self.y - 2  # the first Newton step from η = 0
+        return 4.0 * self.y - 2.0  # the first Newton step from η = 0
 
     @property
     def certain(self) -> Array:
@@ -116,16 +120,16 @@ class Events(Likelihood):
     @cached_property
     def counts(self) -> tuple[Array, Array]:
         """Each row's events and non-events."""
-        events = self.trials * self.y if np.ndim(self.trials) else self.y
+        events = self.trials * self.y if self.has_trials else self.y
         return events, self.trials - events
 
     def derivatives(self, eta: Array) -> tuple[Array, Array]:
         events, others = self.counts
-        p = np.minimum(eta, 700)  # Working in place halves the time on a long table.
-        q = np.exp(p, out=p) + 1
+        p = np.minimum(eta, 700.0)  # Working in place halves the time on a long table.
+        q = np.exp(p, out=p) + 1.0
         p *= np.reciprocal(q, out=q)
         information = p * q
-        if np.ndim(self.trials):
+        if self.has_trials:
             information *= self.trials
         q *= events
         q -= np.multiply(p, others, out=p)
@@ -138,7 +142,7 @@ class Events(Likelihood):
         return float(either_way.sum() + others @ above - events @ below)
 
     def loglik(self, eta: Array) -> float:
-        if np.ndim(self.trials) == 0:
+        if not self.has_trials:
             return -self.loss(eta)
         events, others = self.counts
         ways = -np.log1p(self.trials) - special.betaln(events + 1, others + 1)
@@ -164,7 +168,7 @@ class Counts(Likelihood):
     @staticmethod
     def means(coefficients: Array, Z: Array, offset: Any) -> Array:
         eta = coefficients @ Z
-        if np.ndim(offset):
+        if isinstance(offset, np.ndarray):
             eta += offset
         return np.exp(eta, out=eta)
 

@@ -98,7 +98,7 @@ class Logit(GLM):
         flags = ", firth=True" * bool(self.firth) + ", quasi=True" * bool(self.quasi)
         return f"Logit({self.formula!r}{event}{cutoff}{flags})"
 
-    @property
+    @cached_property
     def is_classifier(self) -> bool:
         return not parse_formula(self.formula, ("x",)).counts_trials
 

@@ -47,14 +47,16 @@ def maximum_likelihood(X: Array, y: Array | Likelihood, offset: Any = 0.0) -> Ma
         change = step @ Z
         # The gain in likelihood, and how far the step moves the rows that the gain comes from.
         gains, moves = weights * change**2, np.abs(change)
-        gain = gains.sum()
-        move = gains @ moves / gain if gain else 0
-        if gain < 1e-10 and not 1e-6 < move < 0.1:
-            beta[kept] = basis @ (gamma + step)
-            return MaximumLikelihood(beta, kept, bool(move >= 0.1), basis)
+        if (gain := gains.sum()) < 1e-10:
+            move = gains @ moves / gain if gain else 0
+            if not 1e-6 < move < 0.1:
+                beta[kept] = basis @ (gamma + step)
+                return MaximumLikelihood(beta, kept, bool(move >= 0.1), basis)
         share, loss = _safe_share(likelihood, eta, change, moves.max(), loss)
-        gamma = gamma + share * step
-        eta += change if share == 1 else share * change
+        if share < 1:
+            step, change = share * step, share * change
+        gamma += step
+        eta += change
     hint = ", or an offset that lacks its log()" if np.ndim(offset) else ""
     raise NotEstimable(f"The fit did not converge. Look for extreme values of a predictor{hint}.")
 

@@ -127,8 +127,8 @@ class NewtonShortcut(Shortcut):
         return solved
 
     def in_trials(self, counts: Array) -> Array:
-        trials = self.full.likelihood.trials
-        return counts * trials if np.ndim(trials) else counts
+        likelihood = self.full.likelihood
+        return counts * likelihood.trials if likelihood.has_trials else counts
 
     def means(self, shifts: Array) -> Array:
         """Each refit's fitted value (down) for every row (across)."""

@@ -19,15 +19,16 @@ from coursekit.splitters.batches import CELLS, Array, Batch, batch_size
 # Past this condition number, with columns scaled alike, refits themselves are good to about 1e-9.
 WORST_CONDITION = 1e6
 
+# Once it has freed a block this large, glibc keeps the memory of one batch for the next. Otherwise
+# a quarter of the time can go on fetching the same pages from the system again.
+np.empty(4 * CELLS)
+
 
 class Shortcut:
     """Another way to the answers of the plain loop. A subclass finds the shift δ of each split."""
 
     def __init__(self, full: FittedLinear) -> None:
         self.full = full
-        # Once it has freed a block this large, glibc keeps the memory of one batch for the next.
-        # Otherwise a quarter of the time can go on fetching the same pages from the system again.
-        np.empty(4 * CELLS)
 
     @cached_property
     def Q(self) -> Array:
