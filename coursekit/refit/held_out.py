@@ -50,6 +50,16 @@ class HeldOut:
 
     def by_fold(self, metric: Metric) -> Array:
         """The metric within each fold, or NaN where it is undefined."""
+        known = self._known.get(metric.name)
+        if known is None or known[0] is not metric:
+            known = self._known[metric.name] = metric, self._score_each_fold(metric)
+        return known[1].copy()
+
+    @cached_property
+    def _known(self) -> dict[str, tuple[Metric, Array]]:
+        return {}
+
+    def _score_each_fold(self, metric: Metric) -> Array:
         y, sizes = self.observed, self.sizes
         if metric.function is None:
             losses = metric.losses(y, self.predicted, self.cutoff(metric))
