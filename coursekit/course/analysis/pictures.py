@@ -31,12 +31,15 @@ class Picture(NamedTuple):
 
 
 def of_finding(topic: str, analysis: Analysis) -> Picture | None:
-    return _picture(DRAWINGS[topic], analysis) if topic in DRAWINGS else None
+    picture = _picture(DRAWINGS[topic], analysis) if topic in DRAWINGS else None
+    if picture and not picture.caption:  # Every effect is a curve, or depends on another.
+        return next(iter(of_variables(analysis, most=1)), None)
+    return picture
 
 
-def of_variables(analysis: Analysis) -> list[Picture]:
+def of_variables(analysis: Analysis, most: int = MOST_EFFECTS) -> list[Picture]:
     """What the model predicts as each of the strongest variables changes."""
-    fitted, plan = analysis.run["fitted"], analysis.plan
+    fitted = analysis.run["fitted"]
     if fitted.separated:
         return []
     try:
@@ -47,14 +50,13 @@ def of_variables(analysis: Analysis) -> list[Picture]:
     def effect_of(name: str) -> Draw:
         def draw(_: Analysis, ax: Axes) -> str:
             found.plot(ax, predictor=name)
-            if plan.groups is not None or plan.dependence.ordered:
-                for band in list(ax.collections):  # It takes the rows to be independent.
-                    band.remove()
+            for band in list(ax.collections):  # It rests on the textbook's standard errors.
+                band.remove()
             return f"What the model predicts as {name} changes, with the rest held fixed."
 
         return draw
 
-    strongest = effects.by_strength(analysis.results)[:MOST_EFFECTS]
+    strongest = effects.by_strength(analysis.results)[:most]
     return [_picture(effect_of(name), analysis) for name in strongest]
 
 
@@ -192,13 +194,12 @@ def _variables(analysis: Analysis, ax: Axes) -> str:
     lines, rows = effects.table(fitted, analysis.results), {}
     for (title, own), positions in zip(lines.items(), fitted.design.terms.values(), strict=True):
         for effect, j in zip(own, positions, strict=False):
-            if effect.size:
+            if effect.is_plain:
                 is_number = effect.is_number
                 reach = np.ptp(np.quantile(fitted.X[:, j], [0.1, 0.9])) if is_number else 1
                 name = title if is_number else f"{title}: {effect.change.split(' rather')[0]}"
                 rows[name[:28]] = pd.Series(coefficients[fitted.design.names[j]]) * (reach or 1)
     if not rows:
-        marks.blank(ax, "", "Every term is a curve: see the final model")
         return ""
     table = pd.DataFrame(rows).T.rename(columns={"low": "lower", "high": "upper"})
     table = table.loc[table.index.isin(table.estimate.abs().nlargest(14).index)]
@@ -241,7 +242,9 @@ DRAWINGS: dict[str, Draw] = {
         "most would lie in the band.",
     ),
     "linearity": _panel("residuals", f"{_ERRORS} With the right shape, the trend would be flat."),
-    "outliers": _panel("residuals", f"{_ERRORS} An outlier lies far above or below the rest."),
+    "outliers": _panel(
+        "observed", "Each row's true value against its prediction. An outlier is far from the line."
+    ),
     "variance": _panel(
         "scale_location",
         "The size of each row's error, against its prediction. With even errors, the trend would "
@@ -250,7 +253,11 @@ DRAWINGS: dict[str, Draw] = {
     "normality": _panel(
         "qq", "The errors in order of size. Under a bell curve they would follow the straight line."
     ),
-    "influence": _panel("influence", "The numbered rows move the model the most."),
+    "influence": _panel(
+        "influence",
+        "The numbered rows move the model the most. Rows high or low in the picture are badly "
+        "predicted.",
+    ),
     "collinearity": _panel(
         "vif", "The longer a bar (its VIF), the better the other predictors can stand in for it."
     ),

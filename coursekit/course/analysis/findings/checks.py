@@ -41,6 +41,8 @@ def find(diagnosis: Any, is_dependent: bool) -> Iterator[Finding]:
         topic = "log-odds" if is_odds else found.topic
         if topic not in CHECKS:  # The inspection of the table has dealt with it.
             continue
+        if topic == "collinearity" and _overlaps_by_design(diagnosis):
+            continue
         subject, headline, advice, look, tests = CHECKS[topic]
         ran = [diagnosis.results.get(label, "") for label in tests]
         pvalue = next((test.pvalue for test in ran if not isinstance(test, str)), None)
@@ -121,7 +123,7 @@ def _sample_size(diagnosis: Any) -> Seen:
 
 def _influence(diagnosis: Any) -> Seen:
     pulls = diagnosis.influence.cooks_d.nlargest(3)
-    named = series(f"{row} ({pull:.2g})" for row, pull in pulls.items())
+    named = series(f"{row} ({figure(pull)})" for row, pull in pulls.items())
     return Seen(
         f"The rows that pull hardest, with their Cook's distance, are {named}.", pulls.max() > 1
     )
@@ -146,6 +148,14 @@ def _aliasing(diagnosis: Any) -> Seen:
     design, kept = diagnosis.fitted.design, diagnosis.fitted.kept
     terms = [term for term, columns in design.terms.items() if not kept[columns].all()]
     return Seen(f"All or part of {series(terms)} follows from the terms before it.", False)
+
+
+def _overlaps_by_design(diagnosis: Any) -> bool:
+    """Terms that are made from one column, such as a and a:b, overlap whatever the data."""
+    design, vif = diagnosis.fitted.design, diagnosis.vif_per_column
+    columns = [{name for part in term for name in part.columns} for term in design.formula.terms]
+    large = [own for own, value in zip(columns, vif, strict=True) if value > diagnosis.vif_limit]
+    return bool(large) and all(sum(bool(own & other) for other in columns) > 1 for own in large)
 
 
 def _collinearity(diagnosis: Any) -> Seen:

@@ -48,16 +48,18 @@ def find(fitted: Any, results: Results) -> Iterator[Finding]:
         for term, effects in lines.items()
         if term in clear[:3] and len(effects) == 1 and (effect := effects[0]).is_plain
     ]
+    if clear and not sentences:
+        sentences.append("Chance alone would seldom give a link as strong.")
     if hinted:
         sentences.append(f"There is a hint of a link for {series(hinted)}, which may be luck.")
-    if unclear:
+    if unclear and (clear or results["verdict"] == "not shown"):
         sentences.append(f"No link shows for {series(unclear)}, though there may still be one.")
     if untested:
         sentences.append(f"The data cannot test {series(untested)}.")
     if not clear and results["verdict"] != "not shown":
         sentences.append(
-            "A model can predict well even so, if its predictors overlap, or if a few extreme rows "
-            "decide how large an effect is."
+            "A model can predict well while its effects stay uncertain, if its predictors overlap, "
+            "or if a few extreme rows decide their size."
         )
     advice = "The final model, at the end of this report, gives the size of each effect."
     yield Finding("variables", "result", headline, " ".join(sentences), advice)
