@@ -98,8 +98,8 @@ TOPICS = {
         "link does not show that one thing causes the other.",
     ),
     "counts": Topic(
-        LINEAR,
-        "What the residuals saw",
+        "14-pipelines",
+        "Counts",
         "A count cannot be negative, and large counts vary more than small ones. A straight line "
         "ignores both facts. In a count model (Poisson regression), each predictor multiplies the "
         "expected count.",
@@ -117,8 +117,8 @@ TOPICS = {
         "two ways. Everything else rests on these being read as you meant them.",
     ),
     "missing values": Topic(
-        "03-splitting",
-        "When splitting fails",
+        "14-pipelines",
+        "Missing values",
         "A row with a gap in a column that is used cannot be fitted, and is left out. If gaps are "
         "commoner in one kind of row, such as the sickest patients, the rest mislead.",
     ),
@@ -135,8 +135,8 @@ TOPICS = {
         "memorise that, but learns nothing that holds for a new row.",
     ),
     "rare levels": Topic(
-        VARIANTS,
-        "Share out a rare class",
+        "14-pipelines",
+        "Labels with many levels",
         "A model cannot predict for a label that it has never seen. A label in very few rows would "
         "often be hidden whole during testing.",
     ),
@@ -147,8 +147,8 @@ TOPICS = {
         "itself. Cook's distance measures that pull: over 0.5 is notable, and over 1 is large.",
     ),
     "zeros": Topic(
-        LINEAR,
-        "What the residuals saw",
+        "14-pipelines",
+        "Counts",
         "Some rows may have had no chance of any event, as a non-smoker has of smoking a "
         "cigarette. That gives more zeros than a count model expects.",
     ),
