@@ -1,8 +1,10 @@
 """The check's side of calling a student's function, and of helping when no known mistake fits."""
 
+import pickle
 from collections.abc import Callable
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from coursekit.course.exercises.answers import Wrong, expect
@@ -45,13 +47,16 @@ class StandIn:
     def __init__(self, question: Question, ask: Ask) -> None:
         self.question, self.ask = question, ask
         self.arguments: list[Any] = []
-        self.random_call: tuple[tuple[Any, ...], dict[str, Any]] | None = None
+        self.random_call: tuple[bytes, str] | None = None  # the first with an `rng`, and its reply
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not self.random_call and any(map(_is_generator, [*args, *kwargs.values()])):
-            self.random_call = args, kwargs
+        call = {"args": args, "kwargs": kwargs}
         # A copy of a generator would give every call the same numbers.
-        return value_of(self._reply(args, kwargs, lambda rng: rng.spawn(1)[0]))
+        call = _with_generators(call, lambda rng: rng.spawn(1)[0])
+        reply = self._reply(call, self.question.forbid)
+        if not self.random_call and any(map(_is_generator, [*args, *kwargs.values()])):
+            self.random_call = cloudpickle.dumps(call), repr(reply)
+        return value_of(reply)
 
     def require_working_examples(self) -> None:
         """Mark the function wrong if it cannot even run on one of the question's examples."""
@@ -61,15 +66,17 @@ class StandIn:
 
     def require_use_of_rng(self) -> None:
         """Mark the function wrong unless the generator that it is given decides its result."""
-        if not (call := self.random_call):
+        if not self.random_call:
             return
+        pickled, first = self.random_call
+        call = pickle.loads(pickled)
 
-        def under(seed: int) -> str:
-            return repr(self._reply(*call, lambda _: np.random.default_rng(seed)))
+        def is_same(fresh: Callable[[Any], Any]) -> bool:
+            # This call has been watched for forbidden libraries once, and watching is slow.
+            return repr(self._reply(_with_generators(call, fresh), forbid=[])) == first
 
-        first = under(0)
-        expect(under(0) == first, OTHER_SOURCE)
-        expect(any(under(seed) != first for seed in range(1, SEEDS)), NO_CHANCE)
+        expect(is_same(lambda rng: rng), OTHER_SOURCE)
+        expect(not all(is_same(lambda rng: rng.spawn(1)[0]) for _ in range(SEEDS)), NO_CHANCE)
 
     def with_help(self, wrong: Wrong) -> str:
         """The message of a wrong answer, and a small call that the student can try."""
@@ -90,21 +97,22 @@ class StandIn:
             return f"{wrong}\nIt works on small cases, and fails on the check's. {again}"
         return f"{wrong}\n{again}" if isinstance(wrong, Raised) else str(wrong)
 
-    def _reply(
-        self, args: tuple[Any, ...], kwargs: dict[str, Any], fresh: Callable[[Any], Any]
-    ) -> dict[str, Any]:
-        def sent(argument: Any) -> Any:
-            return fresh(argument) if _is_generator(argument) else argument
+    def _reply(self, call: dict[str, Any], forbid: list[str]) -> dict[str, Any]:
+        self.arguments = call["args"]
+        rules = {"forbid": forbid, "allow": self.question.allow}
+        return self.ask({"name": self.question.name, **call, **rules})
 
-        self.arguments = [sent(argument) for argument in args]
-        request = {
-            "name": self.question.name,
-            "args": self.arguments,
-            "kwargs": {name: sent(argument) for name, argument in kwargs.items()},
-            "forbid": self.question.forbid,
-            "allow": self.question.allow,
-        }
-        return self.ask(request)
+
+def _with_generators(call: dict[str, Any], fresh: Callable[[Any], Any]) -> dict[str, Any]:
+    """The call, with `fresh(rng)` in place of each generator among its arguments."""
+
+    def sent(argument: Any) -> Any:
+        return fresh(argument) if _is_generator(argument) else argument
+
+    return {
+        "args": [sent(argument) for argument in call["args"]],
+        "kwargs": {name: sent(argument) for name, argument in call["kwargs"].items()},
+    }
 
 
 def _is_generator(argument: Any) -> bool:

@@ -69,6 +69,13 @@ class Checks:
         """The headings of all the questions."""
         return [*(str(question.title) for question in self.questions), *self.written]
 
+    @property
+    def is_of_version_1(self) -> bool:
+        """Whether the checks claim format 1, and hold nothing that only later formats have."""
+        later = [self.names, self.wording, self.given, self.quiz, self.pool, self.is_exam]
+        later += [one.parts or one.examples or one.choices for one in self.questions]
+        return self.format == 1 and not any(later)
+
     def pack(self) -> str:
         """Encoded to keep hints from a glance. Nothing that is shipped needs to be secret."""
         text = json.dumps({"format": FORMAT} | asdict(self), separators=(",", ":"))

@@ -20,6 +20,10 @@ from coursekit.course.exercises.answers import Wrong, expect
 from coursekit.course.exercises.plain import Blank, encode
 
 IMPORTING = ("__getattr__", "<module>")  # `import coursekit` loads its modules on first use
+WHY_NONE = (
+    "Does it end with `return`? If so, it returns `None`, which is what `print` gives, and any "
+    "method that works in place, such as `shuffle`, `sort` or `append`."
+)
 
 
 class Forbidden(Exception):
@@ -41,7 +45,7 @@ def reply(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
         expect(callable(value), f"`{name}` should be a function.")
         with warnings.catch_warnings(action="ignore"), unaided(request["forbid"], request["allow"]):
             result = value(*request["args"], **request["kwargs"])
-            expect(result is not None, f"`{name}` returns nothing. Does it end with `return`?")
+            expect(result is not None, f"`{name}` returns nothing. {WHY_NONE}")
             return {"value": encode(result)}
     except Blank:
         return {"blank": True}

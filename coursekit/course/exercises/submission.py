@@ -68,7 +68,7 @@ class Submission:
     def version(self) -> int:
         """The format of the exercise. One that has lost its checks is known by its wording."""
         try:
-            return self.checks().format
+            return 1 if self.checks().is_of_version_1 else FORMAT
         except InputError:
             return 1 if "so a classmate's numbers will" in self.text else FORMAT
 

@@ -56,6 +56,7 @@ class Tally:
             if question.name in begun or not self.master.problems
         }
         counted |= self._asked([grade for grade in grades if grade.marks])
+        _point_out_old_copies([grade for grade in grades if grade.marks])
         for grade in grades:
             grade.max_score = float(sum(counted.values()))
             for mark in grade.marks:
@@ -214,6 +215,18 @@ class Tally:
         noted = grade.said("noted")
         if noted and noted["newest"] == (grade.files[-1].id if grade.files else 0):
             grade.alerts = [alert for alert in grade.alerts if alert not in noted["alerts"]]
+
+
+def _point_out_old_copies(graded: list[Grade]) -> None:
+    """Release 0.1's rules are laxer, and anyone can paste its checks into a newer notebook."""
+    files = [(one, one.file) for one in graded if one.file and one.file.sender.kind != "earlier"]
+    old = [grade for grade, file in files if file.reading.version == 1]
+    if 2 * len(old) <= len(files):
+        for grade in old:
+            grade.alerts.append(
+                "Their copy says that it is of release 0.1, so it was marked by that release's "
+                "rules, which accept typed numbers and more libraries. Did you hand that copy out?"
+            )
 
 
 def _make_up_for(unasked: set[str], grade: Grade, version: int) -> None:

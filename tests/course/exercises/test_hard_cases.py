@@ -192,3 +192,20 @@ def test_an_exercise_holds_no_key_to_a_choice_and_no_code_for_a_value(path):
         assert question.kind != "choose" or not question.hints
     assert generate.FUNCTIONS in submission.text
     assert f"(../chapters/{path.name})" in submission.text
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "old", "new", "hint"),
+    [
+        (6, "best_precision", ">= target)", ">= min(target, 0.5))", "every pump"),
+        (10, "classic", 'train[train["fold"] != fold]', "train", "left out its fold"),
+        (11, "local_sds", "np.abs(x - x0)", "x - x0", "distance be negative"),
+    ],
+)
+def test_the_notebook_names_a_slip_that_is_easily_missed(number, name, old, new, hint):
+    solution = problem(number, name).solution
+    assert old in solution
+    packed = parse((SOLUTIONS.with_name("exercises") / f"{read(number).name}.md").read_bytes())
+    with quietly():
+        one = Student(read(number), packed.checks(), "s1")
+        assert hint in one.verdict(problem(number, name), solution.replace(old, new)).message

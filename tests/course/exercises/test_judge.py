@@ -122,3 +122,7 @@ def test_the_command_explains_a_file_that_it_cannot_check(tmp_path):
         check(hand_in(tmp_path / "mine.md", notebook))
     with pytest.raises(InputError, match="There is no file"):
         check(tmp_path / "absent.md")
+
+
+def test_a_function_that_returns_what_an_in_place_method_gives_is_told_so():
+    assert "in place" in verdict(SPREAD, "def spread(values): return values.sort()").message

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import jupytext
@@ -9,6 +10,7 @@ import pytest
 
 from coursekit.course.exercises import master
 from coursekit.course.exercises.carry import carry
+from coursekit.course.exercises.checks import PACKED
 from coursekit.course.exercises.command import check
 from coursekit.course.exercises.grade import grade_notebook
 from coursekit.course.exercises.judge import Judge
@@ -80,3 +82,14 @@ def test_what_was_allowed_then_is_checked_and_graded_in_full(tmp_path, capsys):
     assert {verdicts[one.name].status for one in submission.checks().questions} == {"right"}
     assert failures == []
     assert submission.written(current.written[0]) == "My reasons."
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_only_checks_of_the_old_shape_get_the_old_rules(name):
+    assert parse((HANDED_OUT / name).read_bytes()).version == 1
+    text = (ROOT / "exercises" / name).read_text(encoding="utf-8")
+    checks = parse(text.encode()).checks()
+    for claim in 1, 0:
+        edited = text.replace(PACKED.search(text)[1], replace(checks, format=claim).pack())
+        submission = parse(edited.encode())
+        assert (submission.checks().format, submission.version) == (claim, 2)

@@ -364,6 +364,8 @@ def test_a_notebook_of_the_first_release_earns_full_marks_among_newer_ones():
         write(f"class/{student}.ipynb", text(solved(student, newer)))
     assert run("class") == {"00736": "7", "s2": "7", "s3": "7"}
     assert "gets 1 for it" in alerts("00736")
+    assert "is of release 0.1" in alerts("00736")
+    assert "release 0.1" not in alerts("s2")
 
 
 def test_a_project_has_no_score_until_it_is_marked():
