@@ -95,6 +95,8 @@ def _label(value: Any) -> str:
 def _small(png: bytes) -> str:
     """The picture in 256 colours, which is a third of the size, and in base64."""
     picture = Image.open(io.BytesIO(png)).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    # The method averages the colours that it merges, which would tint the white background.
+    picture.putpalette([255 if level > 250 else level for level in picture.getpalette() or []])
     picture.save(content := io.BytesIO(), "png")
     return base64.b64encode(content.getvalue()).decode()
 
