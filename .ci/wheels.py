@@ -28,7 +28,7 @@ def faults(folder: Path) -> list[str]:
     found = []
     for python, machine in product(allowed.filter(PYTHONS), MACHINES):
         options = [f"--python-version={python}", f"--python-platform={machine}", "--group=dev"]
-        options += ["--only-binary=:all:", "--no-binary=coursekit"]
+        options += ["--only-binary=:all:", "--no-binary=coursekit,coursework"]
         done = subprocess.run(
             ["uv", "pip", "compile", "pyproject.toml", "--quiet", *options],
             cwd=folder,

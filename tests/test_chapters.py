@@ -172,7 +172,7 @@ def test_rerunning_finds_a_changed_number_and_a_changed_picture(tmp_path, myst):
     shutil.copy(ROOT / "conftest.py", tmp_path)
     (tmp_path / "chapters").mkdir()
     (tmp_path / "chapters" / "new.md").write_text(myst(*cells), encoding="utf-8")
-    command = [sys.executable, "-m", "pytest", "-v", "--color=no", "--rerun"]
+    command = [sys.executable, "-m", "pytest", "-v", "-n0", "--color=no", "--rerun"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     verdicts = re.findall(r"::Rerun \d+ ([A-Z]{5,})", run.stdout)
     assert dict(zip(cells, reversed(verdicts), strict=True)) == cells

@@ -21,7 +21,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.xml"
         total = wall_time(
-            "-m", "pytest", "chapters", f"--junitxml={report}", "-o", "junit_duration_report=call"
+            "-m",
+            "pytest",
+            "-n0",
+            "chapters",
+            f"--junitxml={report}",
+            "-o",
+            "junit_duration_report=call",
         )
         cells = defaultdict(list)
         for case in ElementTree.parse(report).iter("testcase"):

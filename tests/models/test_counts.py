@@ -132,7 +132,9 @@ def test_small_groups_are_left_out_exactly_and_with_no_pass_over_the_rest(model,
         "converge",
         lambda self, counts, *rest: passes.append(len(counts)) or converge(self, counts, *rest),
     )
-    predicted = ck.cross_validate(model, data, ck.LeaveOneGroupOut(), groups="unit").predictions
+    metric = "brier" if model is BINARY else None  # Most of these folds are too small for an AUC.
+    result = ck.cross_validate(model, data, ck.LeaveOneGroupOut(), metric, groups="unit")
+    predicted = result.predictions
     assert sum(passes) < 500
     for unit in data.unit[[0, data.x.argmax(), data.unit.duplicated().argmax()]]:
         fitted, left_out = (
