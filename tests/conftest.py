@@ -137,6 +137,7 @@ def start_lab():
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
+                preexec_fn=heed_ctrl_c if os.name == "posix" else None,
             ) as process,
         ):
             try:
@@ -150,6 +151,11 @@ def start_lab():
                         each.kill()
 
     return start
+
+
+def heed_ctrl_c():
+    """A shell makes its background jobs, and so their children, ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def printed_address(process, log):
