@@ -133,7 +133,10 @@ def permutation_test(
     p = (1 + shuffles at least as extreme) / (1 + shuffles). If there are no more than `n_resamples`
     distinct arrangements, all are listed and the p-value is exact. The hypothesis is that the
     shuffled column has nothing to do with the rest. Equal means with unequal spreads is not that
-    hypothesis: to compare means alone, use "welch_t".
+    hypothesis: to compare means alone, use "welch_t", which comes right as the samples grow. It is
+    too bold when the wider sample is small: 15 values against 60, with three times their SD, give
+    about 9% false alarms at the 5% level. A function that returns |t|, with
+    `alternative="greater"`, gives about 6% there, but 9% again if the values are skewed.
 
     Parameters
     ----------
