@@ -63,7 +63,7 @@ def all_frames(
 def thinned(positions: dict[str, list], starts: Mapping[str, Any]) -> dict[str, list]:
     """Drop positions evenly from the longest slider until few enough combinations are left.
 
-    Each slider keeps its two ends and its start.
+    Each slider keeps its two ends and its start, even if that leaves more than `MOST_FRAMES`.
     """
     counts = {name: len(values) for name, values in positions.items()}
     while prod(counts.values()) > MOST_FRAMES and max(counts.values()) > 3:

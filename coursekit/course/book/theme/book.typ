@@ -81,7 +81,7 @@
   whole(measure(whole(true), width: area.width).height > 5cm)
 })
 
-// A page to pin on the wall.
+// A sheet to keep at hand.
 #let one-sheet(body) = {
   set page(margin: (x: 14mm, top: 13mm, bottom: 16mm))
   set text(size: 9.5pt)
