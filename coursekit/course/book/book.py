@@ -72,4 +72,5 @@ def _meaning(target: Page, anchor: str) -> str:
     entry = re.search(rf'(?s)<h3 id="{re.escape(anchor)}".*?</h3>\s*<p>(.*?)</p>', target.html)
     if not entry or target.name not in ("glossary", "references"):
         return ""
-    return f' data-meaning="{escape(text_of(re.sub(r"(?s) ?See <a .*", "", entry[1])))}"'
+    meaning = re.sub(r"(?s)\s+See\s+<a .*", "", entry[1])
+    return f' data-meaning="{escape(text_of(meaning))}"'
