@@ -56,14 +56,14 @@ class Process:
     ) -> None:
         self._requests, self._replies, self._pid, self._kill = requests, replies, pid, kill
         self.spent, self._seconds, self._allowed, self._reason = 0.0, 0.0, float("inf"), "died"
-        self._doing, self.stop = "nothing", ""
+        self._doing, self.stop, self._asleep = "nothing", "", 0.0
         self._closing = threading.Event()
         self._watchdog = threading.Thread(target=self._watch, daemon=True)
         self._watchdog.start()
 
     def allow(self, seconds: float) -> None:
         """Give the requests that follow so much CPU time between them."""
-        self._seconds, self._allowed = seconds, self.spent + seconds
+        self._seconds, self._allowed, self._asleep = seconds, self.spent + seconds, 0.0
 
     def ask(self, request: dict[str, Any]) -> dict[str, Any]:
         """The reply to a request. Objects go out; only JSON comes back."""
@@ -95,19 +95,22 @@ class Process:
                 pipe.close()
 
     def _watch(self) -> None:
-        before, unpickling = None, 0.0
+        before, was_doing, unpickling = None, "nothing", 0.0
         while not self._closing.wait(GLANCE):
             members = family(self._pid)
             now = _cpu_seconds(members)
             # The first glance only sets the meter: a forked worker's server has a past.
             used = 0.0 if before is None else max(now - before, 0.0)
             before, charge = now, used or GLANCE / PATIENCE
-            if self._doing == "answering":
-                self.spent += charge
-            elif self._doing == "unpickling":
+            doing = self._doing
+            if "unpickling" in (was_doing, doing):  # Some of this time may have gone on imports.
                 unpickling += charge
+            elif doing == "answering":
+                self.spent += charge
+                self._asleep += 0 if used else charge
+            was_doing = doing
             if self.spent > self._allowed or unpickling > SECONDS_TO_IMPORT:
-                self._reason = "time" if used else "sleep"
+                self._reason = "sleep" if self._asleep > self._seconds / 2 else "time"
                 break
             if _is_too_large(members):
                 self._reason = "memory"
