@@ -41,12 +41,13 @@ def _prepare():
 _prepare()
 """
 
-collect_ignore = ["tests/benchmarks"]
+collect_ignore = ["tests/benchmarks", "tests/built"]
 
 
 def pytest_addoption(parser):
     parser.addoption("--seed", type=int, help="run the notebooks with this in their SEED line")
     parser.addoption("--rerun", action="store_true", help="run each cell of a chapter again")
+    parser.addoption("--built", type=Path, help="a finished build of the course, for tests/built")
 
 
 def pytest_configure(config):

@@ -13,6 +13,8 @@ from pathlib import Path
 import jupytext
 import pytest
 
+from coursekit.course.workspace.copies import student_copy
+
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(ROOT.glob("chapters/*.md"))
 
@@ -113,7 +115,7 @@ def test_no_cell_depends_on_which_cell_ran_last(path):
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 def test_a_chapter_links_to_its_exercise_the_glossary_and_the_guide(path):
-    text = path.read_text(encoding="utf-8")
+    text = student_copy(path).decode()
     assert "(appendix/glossary.md#" in text and "(appendix/which-method.md" in text
     if (ROOT / "exercises" / path.name).exists():
         assert f"(../exercises/{path.name})" in text.rpartition("\n## ")[2]

@@ -13,6 +13,8 @@ import matplotlib.pyplot as plt
 from IPython.utils.capture import RichOutput, capture_output
 from PIL import Image
 
+from coursekit.course import projection
+
 MIME_TYPE = "application/vnd.coursekit.frames+json"
 MOST_FRAMES = 36  # for all the sliders of one figure together, since each is drawn in every build
 
@@ -24,6 +26,7 @@ class Frame:
     png: bytes
     width: int | str
     text: str
+    slide: str = ""  # the picture again, if it is wanted for a slide
 
 
 def frame(draw: Callable[..., object], settings: Mapping[str, Any]) -> Frame:
@@ -36,9 +39,8 @@ def frame(draw: Callable[..., object], settings: Mapping[str, Any]) -> Frame:
     if figure is None:
         return Frame(b"", "", text)
     png, size = figure.data["image/png"], figure.metadata.get("image/png", {})
-    return Frame(
-        base64.b64decode(png) if isinstance(png, str) else png, size.get("width", ""), text
-    )
+    png = base64.b64decode(png) if isinstance(png, str) else png
+    return Frame(png, size.get("width", ""), text, figure.data.get(projection.MIME_TYPE, ""))
 
 
 def all_frames(
@@ -55,9 +57,23 @@ def all_frames(
             for name, values in positions.items()
         ],
         "frames": [
-            {"png": _small(each.png) if each.png else "", "text": each.text} for each in frames
+            {"png": _small(each.png) if each.png else "", "text": each.text, "slide": each.slide}
+            for each in frames
         ],
     }
+
+
+def drawn_in(cell: Any) -> dict[str, Any] | None:
+    """What `all_frames` gave in a cell that has been run, if it has sliders."""
+    forms = (output.get("data", {}) for output in cell.outputs)
+    return next((form[MIME_TYPE] for form in forms if MIME_TYPE in form), None)
+
+
+def starting_frame(drawn: Mapping[str, Any]) -> int:
+    at = 0
+    for slider in drawn["sliders"]:
+        at = at * len(slider["labels"]) + slider["start"]
+    return at
 
 
 def thinned(positions: dict[str, list], starts: Mapping[str, Any]) -> dict[str, list]:

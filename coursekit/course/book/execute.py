@@ -7,7 +7,9 @@ import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, replace
 from importlib.metadata import distributions
+from itertools import chain
 from pathlib import Path
 
 import joblib
@@ -17,13 +19,25 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import coursekit
 from coursekit.course import kernel
-from coursekit.course.book.source import tags
+from coursekit.course.book.source import lecture_start, tags
 from coursekit.course.files import write_whole
 from coursekit.errors import InputError
 
 CACHE = ".coursekit_cache"
 RUNS_KEPT = 4  # of each chapter: enough for two editions, each with and without the fraud table
 EVAL = re.compile(r"\{eval\}`([^`]+)`")
+PROJECTOR = "coursekit.course.projection"
+NOT_RUN_BY_CHAPTERS = ("book", "cli", "grading", "workspace")
+
+
+@dataclass(frozen=True)
+class Step:
+    """A cell or an `{eval}` role, and the line of the file on which it starts."""
+
+    line: int
+    code: str
+    may_fail: bool = False
+    is_projected: bool = False
 
 
 def execute(
@@ -60,6 +74,8 @@ def _context(real_fraud: bool) -> str:
 
     package = Path(coursekit.__file__).parent
     files = [*package.rglob("*.py"), *package.rglob("*.mplstyle"), *FOLDER.glob("*.*")]
+    unused = [package / "course" / name for name in NOT_RUN_BY_CHAPTERS]
+    files = [Path(__file__), *(file for file in files if set(file.parents).isdisjoint(unused))]
     installed = sorted(f"{each.name} {each.version}" for each in distributions())
     digest = hashlib.sha256(repr((sys.version, installed, real_fraud)).encode())
     for file in sorted(files):
@@ -67,16 +83,19 @@ def _context(real_fraud: bool) -> str:
     return digest.hexdigest()
 
 
-def _steps(notebook: NotebookNode) -> list[tuple[int, str]]:
-    """All the code in reading order, `{eval}` roles included, each with its line in the file."""
-    steps = []
-    for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True):
+def _steps(notebook: NotebookNode) -> list[Step]:
+    """All the code in reading order."""
+    steps, lecture = [], lecture_start(notebook.cells)
+    for at, (cell, line) in enumerate(
+        zip(notebook.cells, notebook.metadata.source_map, strict=True)
+    ):
         if cell.cell_type == "code":
-            steps.append((line, cell.source))
+            is_projected = "slide" in tags(cell) or at > lecture
+            steps.append(Step(line, cell.source, "raises-exception" in tags(cell), is_projected))
         else:
             for role in EVAL.finditer(cell.source):
                 below = cell.source.count("\n", 0, role.start())
-                steps.append((line + below, f"print(({role[1]}), end='')"))
+                steps.append(Step(line + below, f"print(({role[1]}), end='')"))
     return steps
 
 
@@ -87,8 +106,7 @@ def _cached(
     steps = _steps(notebook)
     if not steps:
         return []
-    allowed = ["raises-exception" in tags(c) for c in notebook.cells if c.cell_type == "code"]
-    key = hashlib.sha256(repr((context, [code for _, code in steps], allowed)).encode())
+    key = hashlib.sha256(repr((context, [replace(step, line=0) for step in steps])).encode())
     for file in sorted(path.parent.rglob("*")):  # A chapter may read what lies beside it.
         hidden = any(part[0] in "._" for part in file.relative_to(path.parent).parts)
         if file.is_file() and file.suffix != ".md" and not hidden:
@@ -96,7 +114,7 @@ def _cached(
     entry = cache / path.parent.name / path.stem / f"{key.hexdigest()}.json"
     if not entry.exists():
         start = time.perf_counter()
-        write_whole(entry, json.dumps(_run(path, notebook, real_fraud)).encode())
+        write_whole(entry, json.dumps(_run(path, steps, real_fraud)).encode())
         write_whole(cache / ".gitignore", b"*\n")
         print(
             f"Ran {path.parent.name}/{path.name} in {time.perf_counter() - start:.0f} s\n",
@@ -109,22 +127,29 @@ def _cached(
     return nbformat.from_dict(json.loads(entry.read_bytes()))
 
 
-def _run(path: Path, notebook: NotebookNode, real_fraud: bool) -> list[list[NotebookNode]]:
-    steps = _steps(notebook)
-    may_fail = {cell.source for cell in notebook.cells if "raises-exception" in tags(cell)}
-    cells = [
-        new_code_cell(code, metadata={"tags": ["raises-exception"] if code in may_fail else []})
-        for _, code in steps
-    ]
+def _run(path: Path, steps: list[Step], real_fraud: bool) -> list[list[NotebookNode]]:
+    groups = [_cells(step) for step in steps]
+    owners = [step for step, group in zip(steps, groups, strict=True) for _ in group]
     switches = {"COURSEKIT_STRICT": "1", "COURSEKIT_FRAMES": "1"}
     switches["COURSEKIT_WITHHOLD_FRAUD"] = "" if real_fraud else "1"
     try:
-        kernel.run(new_notebook(cells=cells), path.parent, **switches)
+        kernel.run(new_notebook(cells=[*chain(*groups)]), path.parent, **switches)
     except kernel.CellFailed as failure:
-        line, code = steps[failure.cell]
-        shown = code.split("\n")[failure.line].strip()
-        raise InputError(f"{path}, line {line + failure.line}: {failure}\n    {shown}") from None
-    return [cell.outputs for cell in cells]
+        step = owners[failure.cell]
+        line, shown = step.line + failure.line, step.code.split("\n")[failure.line].strip()
+        raise InputError(f"{path}, line {line}: {failure}\n    {shown}") from None
+    return [[output for cell in group for output in cell.outputs] for group in groups]
+
+
+def _cells(step: Step) -> list[NotebookNode]:
+    cell = new_code_cell(step.code, metadata={"tags": ["raises-exception"] * step.may_fail})
+    if not step.is_projected:
+        return [cell]
+    return [
+        new_code_cell(f"%load_ext {PROJECTOR}"),
+        cell,
+        new_code_cell(f"%unload_ext {PROJECTOR}"),
+    ]
 
 
 def _finish(notebook: NotebookNode, results: list[list[NotebookNode]]) -> NotebookNode:

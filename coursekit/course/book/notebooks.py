@@ -9,10 +9,10 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
+from coursekit.course import frames, projection
 from coursekit.course.book.book import Book
 from coursekit.course.book.markup import to_plain
 from coursekit.course.book.pages import Page
-from coursekit.course.frames import MIME_TYPE
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -42,12 +42,15 @@ def _plain(notebook: NotebookNode, pages: list[Page]) -> NotebookNode:
             cell.source = LINK.sub(relink, to_plain(cell.source))
             continue
         cell.execution_count = next(counts)
-        cell.outputs = [each for each in cell.outputs if MIME_TYPE not in each.get("data", {})]
+        cell.outputs = [
+            each for each in cell.outputs if frames.MIME_TYPE not in each.get("data", {})
+        ]
         if READS_THE_CLOCK.search(
             cell.source
         ):  # No seed fixes a timing, and two builds must agree.
             cell.outputs = []
         for output in cell.outputs:
+            output.get("data", {}).pop(projection.MIME_TYPE, None)
             if "execution_count" in output:
                 output.execution_count = cell.execution_count
             if "traceback" in output:  # It would hold this machine's paths.

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from html import escape
 from itertools import count
 from pathlib import Path
 
 from nbformat import NotebookNode
 
+from coursekit.course.book.lecture import Slide, make_slides
 from coursekit.course.book.markup import code_html, inline_html, text_of, to_html
 from coursekit.course.book.outputs import output_html, picture_html
 from coursekit.course.book.player import player_html
-from coursekit.course.book.source import tags
-from coursekit.course.frames import MIME_TYPE
+from coursekit.course.book.source import lecture_start, tags
+from coursekit.course.frames import drawn_in
 from coursekit.errors import InputError
 
 NUMBERED_CAPTION = re.compile(r"(?s)\A\*\*Figure \w+\.\d+\.\*\*\s*(.*?)(?:\n\s*\n|\Z)")
@@ -24,12 +26,6 @@ class Heading:
     level: int
     anchor: str
     number: str
-    html: str
-
-
-@dataclass(frozen=True)
-class Slide:
-    title: str
     html: str
 
 
@@ -63,7 +59,12 @@ class Page:
 
 
 def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
-    page = Page(path, number, notebook)
+    try:
+        slides = make_slides(notebook.cells)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    notebook.cells = notebook.cells[: lecture_start(notebook.cells)]
+    page = Page(path, number, notebook, slides=slides)
     figures, equations = (f"{number}.{n}" for n in count(1)), count(1)
     for cell, after in zip(notebook.cells, [*notebook.cells[1:], None], strict=False):
         if cell.cell_type == "code":
@@ -71,11 +72,7 @@ def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
             shown = _figure(cell, after, next(figures)) if draws else _playable(cell, "")
             page.html += _source(cell) + shown
         else:
-            shown = _prose(path, NUMBERED_CAPTION.sub("", cell.source))
-            page.html += shown
-        if "slide" in tags(cell):
-            title = inline_html(str(cell.metadata.get("title", "")))
-            page.slides.append(Slide(title, shown or code_html(cell.source)))
+            page.html += _prose(path, NUMBERED_CAPTION.sub("", cell.source))
     page.html = re.sub(
         '<span class="equation"',
         lambda start: f'{start[0]} data-number="{number}.{next(equations)}"',
@@ -107,15 +104,16 @@ def _results(cell: NotebookNode) -> str:
 
 def _playable(cell: NotebookNode, alt: str) -> str:
     """What a cell printed, or the sliders above all that it showed, if it has any."""
-    if (drawn := _frames(cell)) is None:
+    if (drawn := drawn_in(cell)) is None:
         return _results(cell)
     stage = f'{_pictures(cell, alt)}<div class="printout">{_results(cell)}</div>'
-    return f'{player_html(drawn, alt)}<div class="stage">{stage}</div>'
+    player = player_html(drawn["sliders"], [_frame(frame, alt) for frame in drawn["frames"]])
+    return f'{player}<div class="stage">{stage}</div>'
 
 
-def _frames(cell: NotebookNode) -> dict | None:
-    forms = (output.get("data", {}) for output in cell.outputs)
-    return next((form[MIME_TYPE] for form in forms if MIME_TYPE in form), None)
+def _frame(frame: dict[str, str], alt: str) -> str:
+    picture = f'<img src="data:image/png;base64,{frame["png"]}" alt="{escape(alt)}">'
+    return (picture if frame["png"] else "") + frame["text"]
 
 
 def _pictures(cell: NotebookNode, alt: str) -> str:
@@ -130,7 +128,7 @@ def _figure(cell: NotebookNode, after: NotebookNode | None, number: str) -> str:
         caption = inline_html(NUMBERED_CAPTION.findall(after.source)[0])
     alt = str(cell.metadata.get("alt", text_of(caption)))
     shown = _playable(cell, alt)
-    above, within = ("", shown) if _frames(cell) else (shown, _pictures(cell, alt))
+    above, within = ("", shown) if drawn_in(cell) else (shown, _pictures(cell, alt))
     caption = f'<strong class="label">Figure {number}.</strong> {caption}'
     return (
         f'{above}<figure id="figure-{number}">{within}<figcaption>{caption}</figcaption></figure>'

@@ -7,11 +7,11 @@ from typing import Any
 PLAYER = re.compile(r'(?s)<form class="player".*?</form>')
 
 
-def player_html(drawn: dict[str, Any], alt: str) -> str:
+def player_html(sliders: list[dict[str, Any]], frames: list[str]) -> str:
     """The sliders, and each frame in a template, whose picture is not fetched until it is used."""
-    sliders = "".join(map(_slider, drawn["sliders"]))
-    frames = "".join(_frame(frame, alt) for frame in drawn["frames"])
-    return f'<form class="player" autocomplete="off">{sliders}{frames}</form>'
+    controls = "".join(map(_slider, sliders))
+    templates = "".join(f"<template>{frame}</template>" for frame in frames)
+    return f'<form class="player" autocomplete="off">{controls}{templates}</form>'
 
 
 def _slider(slider: dict[str, Any]) -> str:
@@ -22,8 +22,3 @@ def _slider(slider: dict[str, Any]) -> str:
         f'data-labels="{"&#10;".join(labels)}" aria-valuetext="{labels[start]}">'
         f'<span aria-hidden="true">{labels[start]}</span></label>'
     )
-
-
-def _frame(frame: dict[str, str], alt: str) -> str:
-    picture = f'<img src="data:image/png;base64,{frame["png"]}" alt="{escape(alt)}">'
-    return f"<template>{picture if frame['png'] else ''}{frame['text']}</template>"

@@ -47,3 +47,8 @@ def _embed(image: re.Match[str], page: Path) -> str:
 
 def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
+
+
+def lecture_start(cells: list[NotebookNode]) -> int:
+    """The position of the cell tagged `lecture`, which with all after it is not for readers."""
+    return next((at for at, cell in enumerate(cells) if "lecture" in tags(cell)), len(cells))

@@ -120,17 +120,3 @@ def test_on_a_phone_in_the_dark(page, visit, name):
     page.locator("#contents").get_by_text("Tables").click()
     expect(page.locator("h1")).to_have_text("Tables")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
-
-
-def test_a_deck_shows_one_tagged_cell_at_a_time(page, visit):
-    visit("slides/01-means-slides.html")
-    shown = page.locator("section:visible")
-    expect(page.locator("section")).to_have_count(3)
-    expect(shown.locator("h1")).to_have_text("Means")
-    expect(shown.get_by_role("alert")).to_contain_text("Costs $5")
-    page.keyboard.press("ArrowRight")
-    expect(shown.locator("h2")).to_have_text("A mean is a sum, shared out")
-    expect(shown.locator("mjx-container")).to_have_count(3)
-    page.mouse.click(1000, 400)
-    expect(shown.locator("img")).to_be_in_viewport(ratio=1)
-    expect(shown.locator("pre")).to_have_count(0)
