@@ -79,7 +79,8 @@ def _wrap_labels(ax: Axes, width: int, height: int) -> None:
 
 
 def load_ipython_extension(shell: Any) -> None:
-    plt.get_backend()  # Loading the inline backend would drop every formatter of figures.
+    # The backend drops every formatter of figures when it loads, so it goes first.
+    plt.switch_backend(plt.get_backend())
     formatter = BaseFormatter(print_method="_repr_slide_")
     formatter.for_type(Figure, project)
     shell.display_formatter.formatters[MIME_TYPE] = formatter
