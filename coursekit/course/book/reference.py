@@ -1,27 +1,23 @@
-"""The library reference, from the docstrings."""
+"""The library reference: an entry for each public name, and for each kind of result."""
 
 import inspect
-import re
-import textwrap
-from collections.abc import Callable
-from html import escape
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import coursekit
-from coursekit.course.book.markup import code_html
+from coursekit.course.book.docstrings import SECTION, call_html, docstring_html
 from coursekit.course.book.pages import Heading, Page, slug
+from coursekit.report import Report
 
-LAID_OUT = re.compile(r"\A |\S  +\S")  # indented, or in columns
-SECTION = re.compile(r"(?m)^(\w[\w ]*)\n-{3,}\n")
-ENTRY = re.compile(r"(?m)^(\S.*)\n((?: +.*\n?)+)")
 INTRODUCTION = (
     "<p>The examples follow <code>import coursekit as ck</code>, <code>import numpy as np</code> "
     "and <code>import pandas as pd</code>.</p>"
 )
 # Each area's title, and the modules of coursekit whose names it holds.
 AREAS = {
-    "Data": ("datasets", "tables", "errors"),
+    "Data and results": ("datasets", "tables", "errors", "report"),
     "Models": ("models",),
     "Diagnostics": ("diagnostics",),
     "Splitting": ("splitters", "plots"),
@@ -39,19 +35,34 @@ def make_pages(letter: str) -> list[Page]:
         title: Page(Path(f"library-{slug(title)}"), letter, title=title, html=INTRODUCTION)
         for title in AREAS
     }
-    for name, member in _public_names().items():
+    public = _public_names()
+    entries = public | _other_classes(public)
+    classes = {member: name for name, member in entries.items() if inspect.isclass(member)}
+    for name, member in entries.items():
         home = name if inspect.ismodule(member) or name.count(".") > 1 else member.__module__
-        title = next(title for title in AREAS if home.split(".")[1] in AREAS[title])
-        _add(areas[title], name, member)
+        area = areas[next(title for title in AREAS if home.split(".")[1] in AREAS[title])]
+        area.headings.append(Heading(2, name, "", name))
+        area.html += f'\n<h2 id="{name}">{name}</h2>\n{_entry(name, member, classes)}'
     index = Page(Path("library"), letter, title="Library reference")
     for title, area in areas.items():
         index.headings.append(Heading(2, slug(title), "", title))
-        links = (
-            f'<a href="{area.name}.html#{h.anchor}"><code>{h.html}</code></a>'
-            for h in area.headings
-        )
-        index.html += f'<h2 id="{slug(title)}">{title}</h2><p class="names">{" ".join(links)}</p>'
+        index.html += f'<h2 id="{slug(title)}">{title}</h2>{_listing(area, public)}'
     return [index, *areas.values()]
+
+
+def _listing(area: Page, public: dict[str, Any]) -> str:
+    """Each name with the first line of its docstring, and then the classes of their results."""
+    links = {
+        name: f'<a href="{area.name}.html#{name}"><code>{name}</code></a>'
+        for name in (heading.anchor for heading in area.headings)
+    }
+    rows = (
+        f"<dt>{link}</dt><dd>{_summary(public[name])}</dd>"
+        for name, link in links.items()
+        if name in public
+    )
+    others = ", ".join(link for name, link in links.items() if name not in public)
+    return f'<dl class="names">{"".join(rows)}</dl>' + (others and f"<p>Classes: {others}.</p>")
 
 
 def _public_names() -> dict[str, Any]:
@@ -68,80 +79,50 @@ def _public_names() -> dict[str, Any]:
     return found
 
 
-def _add(page: Page, name: str, member: object) -> None:
-    page.headings.append(Heading(2, name, "", name))
-    page.html += f'\n<h2 id="{name}">{name}</h2>\n'
-    text = docstring_html(inspect.getdoc(member) or "")
-    if not callable(member) or (inspect.isclass(member) and issubclass(member, Exception)):
-        page.html += text
-    elif inspect.isclass(member):
-        page.html += code_html(_call(name, member)) + text + _folded("Methods", _methods(member))
-    else:
-        page.html += code_html(_call(name, member)) + text
-        returned = inspect.signature(member).return_annotation
-        for result in get_args(returned) or [returned]:
-            if inspect.isclass(result) and result.__module__.startswith("coursekit."):
-                about = docstring_html(inspect.getdoc(result) or "") + _methods(result)
-                page.html += _folded(f"Returns {result.__name__}", about)
+def _other_classes(public: dict[str, Any]) -> dict[str, type]:
+    """The classes that a user meets and never calls: results, and the parents of public classes."""
+    called = set(filter(inspect.isclass, public.values()))
+    parents = {parent for cls in called for parent in cls.__mro__ if any(_methods(parent))}
+    met = {Report, *_descendants(Report), *parents} - called
+    ours = (cls for cls in met if cls.__module__.startswith("coursekit."))
+    return {cls.__name__: cls for cls in sorted(ours, key=lambda cls: cls.__name__)}
 
 
-def _folded(title: str, html: str) -> str:
-    return html and f'<details class="box"><summary>{title}</summary>{html}</details>'
+def _descendants(cls: type) -> Iterator[type]:
+    for child in cls.__subclasses__():
+        yield child
+        yield from _descendants(child)
 
 
-def _methods(cls: type) -> str:
-    html = ""
-    for name, method in inspect.getmembers(cls, inspect.isfunction):
-        text = inspect.getdoc(method) or ""
-        if not name.startswith("_") and SECTION.search(text):  # The others are not for users.
-            call = escape(" ".join(_call(f".{name}", method).split()))
-            html += f"<dt><code>{call}</code></dt><dd>{docstring_html(text)}</dd>"
-    return html and f"<dl>{html}</dl>"
-
-
-def _call(name: str, member: Callable[..., object]) -> str:
-    """The signature as one would type it, without annotations."""
-    signature = inspect.signature(member)
-    bare = [
-        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
-    ]
-    text = str(signature.replace(parameters=bare, return_annotation=signature.empty))
-    text = re.sub(r"<function (\w+) at 0x\w+>", r"\1", text)
-    return textwrap.fill(name + text, 80, subsequent_indent="    ")
-
-
-def docstring_html(text: str) -> str:
-    """A docstring in the NumPy convention: a description, and then sections with ruled headings."""
-    description, *sections = SECTION.split(text)
-    html = _prose(description)
-    for title, body in zip(sections[::2], sections[1::2], strict=True):
-        html += f"<p><strong>{escape(title)}</strong></p>"
-        if title in ("Parameters", "Attributes", "Returns", "Yields", "Raises"):
-            entries = (
-                f"<dt>{_inline(name)}</dt><dd>{_inline(about)}</dd>"
-                for name, about in ENTRY.findall(body)
-            )
-            html += f"<dl>{''.join(entries)}</dl>"
-        else:
-            html += _prose(body)
+def _entry(name: str, member: Any, classes: dict[type, str]) -> str:
+    is_error = inspect.isclass(member) and issubclass(member, Exception)
+    is_called = callable(member) and name.startswith("ck.") and not is_error
+    html = call_html(name, member) if is_called else ""
+    html += docstring_html(inspect.getdoc(member) or "")
+    if not inspect.isclass(member) or is_error:
+        return html
+    if parents := [f"<code>{classes[cls]}</code>" for cls in member.__mro__[1:] if cls in classes]:
+        html += f"<p>It also has the methods and properties of {', '.join(parents)}.</p>"
+    properties = "".join(
+        f"<dt><code>{attribute}</code></dt><dd>{docstring_html(inspect.getdoc(value) or '')}</dd>"
+        for attribute, value in sorted(vars(member).items())
+        if isinstance(value, property | cached_property) and value.__doc__ and attribute[0] != "_"
+    )
+    html += properties and f'<p class="part">Properties</p><dl>{properties}</dl>'
+    for method, function in _methods(member):
+        html += f'<h3 id="{name}.{method}">{name}.{method}</h3>'
+        html += call_html(f".{method}", function) + docstring_html(inspect.getdoc(function) or "")
     return html
 
 
-def _prose(text: str) -> str:
-    """Plain text. Only backticks are markup, so formulas keep their * and _."""
-    html = ""
-    for block in filter(str.strip, re.split(r"\n\s*\n", text.strip("\n"))):
-        if block.startswith(">>>"):
-            html += code_html(re.sub(r" *# doctest:.*", "", block), "pycon")
-        elif LAID_OUT.search(block):
-            html += code_html(textwrap.dedent(block), "text")
-        elif re.match(r"[-*] ", block):
-            items = re.split(r"(?m)^[-*] ", block)[1:]
-            html += f"<ul>{''.join(f'<li>{_inline(item)}</li>' for item in items)}</ul>"
-        else:
-            html += f"<p>{_inline(block)}</p>\n"
-    return html
+def _methods(cls: type) -> Iterator[tuple[str, Any]]:
+    """Those that this class itself explains. A docstring with no sections is not for users."""
+    for name, method in sorted(vars(cls).items()):
+        is_public = name == "__call__" or not name.startswith("_")
+        is_explained = SECTION.search(inspect.cleandoc(method.__doc__ or ""))
+        if is_public and inspect.isfunction(method) and is_explained:
+            yield name, method
 
 
-def _inline(text: str) -> str:
-    return re.sub(r"`+([^`]+)`+", r"<code>\1</code>", escape(text))
+def _summary(member: object) -> str:
+    return docstring_html((inspect.getdoc(member) or "").partition("\n\n")[0])

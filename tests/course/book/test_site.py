@@ -57,7 +57,23 @@ def test_search_finds_hosmer(page, visit):
     expect(page.locator("#results")).to_have_text("Nothing found.")
     page.get_by_role("searchbox").fill("Hosmer")
     page.locator("#results a", has_text="Chapter 1").click()
-    assert page.url.endswith("01-means.html#the-sample-mean")
+    expect(page.locator("p:target mark")).to_have_text("Hosmer")
+
+
+def test_search_unfolds_an_answer_and_works_by_keyboard(page, visit):
+    visit("site/index.html")
+    page.keyboard.press("/")
+    page.keyboard.type("constants")
+    expect(page.locator("#results a")).not_to_have_count(0, timeout=60_000)
+    page.keyboard.type(" divide")
+    page.locator("#results a", has_text="Chapter 1").press("Enter")
+    expect(page.get_by_text("is that constant")).to_be_visible()
+
+
+def test_marks_from_an_address_stay_text(page, visit, built):
+    page.goto((built / "build/site/02-tables.html").as_uri() + "?mark=<i>printed</i>&mark=(#p-5")
+    expect(page.locator("mark")).to_have_text("<i>printed</i>")
+    expect(page.locator("main i")).to_have_count(0)
 
 
 def test_no_link_or_image_is_broken(page, visit, built):
@@ -104,8 +120,20 @@ def test_a_figure_enlarges_and_a_citation_shows_in_place(page, visit):
     page.get_by_role("link", name="Efron (1979)").hover()
     expect(page.get_by_role("tooltip")).to_contain_text("another look at the jackknife")
     page.set_viewport_size({"width": 390, "height": 740})
-    page.locator("figure img").first.click()
-    assert page.locator("dialog img").bounding_box()["width"] > 800
+    page.get_by_role("button", name="Enlarge").first.press("Enter")
+    drawn = int(page.locator("figure img").first.get_attribute("width"))
+    assert page.locator("dialog img").bounding_box()["width"] == drawn > 390
+    expect(page.get_by_text("Swipe sideways")).to_be_visible()
+
+
+def test_a_finger_sees_the_entry_first_and_follows_the_link_second(browser, built):
+    with browser.new_context(has_touch=True) as context:
+        page = context.new_page()
+        page.goto((built / "build/site/01-means.html").as_uri())
+        page.get_by_role("link", name="Efron (1979)").tap()
+        expect(page.get_by_role("tooltip")).to_contain_text("another look at the jackknife")
+        page.get_by_role("link", name="Efron (1979)").tap()
+        expect(page.locator("h1")).to_have_text("References")
 
 
 @pytest.mark.parametrize("name", ["01-means", "library"])
