@@ -14,8 +14,10 @@ from IPython.utils.capture import RichOutput, capture_output
 from PIL import Image
 
 from coursekit.course import projection
+from coursekit.errors import InputError, listing, require_choice
 
 MIME_TYPE = "application/vnd.coursekit.frames+json"
+DISCUSSED = "COURSEKIT_DISCUSSED"  # by which the build passes a cell's `discussed` to `play`
 MOST_FRAMES = 36  # for all the sliders of one figure together, since each is drawn in every build
 
 
@@ -44,13 +46,18 @@ def frame(draw: Callable[..., object], settings: Mapping[str, Any]) -> Frame:
 
 
 def all_frames(
-    draw: Callable[..., object], sliders: Mapping[str, Any], starts: Mapping[str, Any]
+    draw: Callable[..., object], sliders: Mapping[str, Any], starts: Mapping[str, Any], named: Any
 ) -> dict[str, Any]:
-    """A frame for each combination of positions, with the last slider moving fastest."""
-    positions = thinned({name: _listed(sliders[name], starts[name]) for name in sliders}, starts)
-    frames = (
-        frame(draw, dict(zip(positions, at, strict=True))) for at in product(*positions.values())
-    )
+    """A frame for each combination of positions, with the last slider moving fastest.
+
+    `named` lists the settings that the text discusses. A slider that one omits is at its start.
+    """
+    listed = {name: _listed(sliders[name], starts[name]) for name in sliders}
+    _require_on_sliders(named, listed)
+    discussed = [{**starts, **each} for each in named or [{}]]
+    positions = thinned(listed, [starts, *discussed])
+    settings = [dict(zip(positions, at, strict=True)) for at in product(*positions.values())]
+    frames = (frame(draw, each) for each in settings)
     return {
         "sliders": [
             {"name": name, "labels": [*map(_label, values)], "start": values.index(starts[name])}
@@ -60,7 +67,23 @@ def all_frames(
             {"png": _small(each.png) if each.png else "", "text": each.text, "slide": each.slide}
             for each in frames
         ],
+        "discussed": [
+            {"frame": at, "label": _described(settings[at])}
+            for at in map(settings.index, discussed)
+        ],
     }
+
+
+def _require_on_sliders(named: Any, positions: dict[str, list]) -> None:
+    if not isinstance(named, list) or not all(isinstance(each, dict) for each in named):
+        raise InputError("`discussed` takes a list of settings, such as [{n: 10}, {n: 200}].")
+    for name, value in (pair for each in named for pair in each.items()):
+        require_choice("each slider in `discussed`", name, list(positions))
+        if value not in positions[name]:
+            raise InputError(
+                f"`discussed` has {name}: {value!r}, which is not on that slider "
+                f"({listing(positions[name])})."
+            )
 
 
 def drawn_in(cell: Any) -> dict[str, Any] | None:
@@ -76,23 +99,29 @@ def starting_frame(drawn: Mapping[str, Any]) -> int:
     return at
 
 
-def thinned(positions: dict[str, list], starts: Mapping[str, Any]) -> dict[str, list]:
+def thinned(positions: dict[str, list], wanted: list[Mapping[str, Any]]) -> dict[str, list]:
     """Drop positions evenly from the longest slider until few enough combinations are left.
 
-    Each slider keeps its two ends and its start, even if that leaves more than `MOST_FRAMES`.
+    Each slider keeps three positions and all those of the `wanted` settings, even if that leaves
+    more than `MOST_FRAMES`. It keeps its two ends too, where there is room.
     """
+    needed = {name: {positions[name].index(each[name]) for each in wanted} for name in positions}
     counts = {name: len(values) for name, values in positions.items()}
-    while prod(counts.values()) > MOST_FRAMES and max(counts.values()) > 3:
-        counts[max(counts, key=counts.__getitem__)] -= 1
-    return {name: _spread(positions[name], counts[name], starts[name]) for name in positions}
+    while prod(counts.values()) > MOST_FRAMES:
+        if not (spare := [name for name in counts if counts[name] > max(3, len(needed[name]))]):
+            break
+        counts[max(spare, key=counts.__getitem__)] -= 1
+    return {name: _spread(positions[name], counts[name], needed[name]) for name in positions}
 
 
-def _spread(values: list, count: int, start: Any) -> list:
+def _spread(values: list, count: int, needed: set[int]) -> list:
     if count == len(values):
         return values
-    kept = [round(k * (len(values) - 1) / (count - 1)) for k in range(count)]
-    if (at := values.index(start)) not in kept:
-        kept[min(range(1, count - 1), key=lambda k: abs(kept[k] - at))] = at
+    last = len(values) - 1
+    kept = {round(k * last / (count - 1)) for k in range(count)}
+    for at in sorted(needed - kept):
+        kept.remove(min(sorted(kept - needed), key=lambda k: (k in (0, last), abs(k - at))))
+        kept.add(at)
     return [values[k] for k in sorted(kept)]
 
 
@@ -106,6 +135,10 @@ def _listed(positions: Any, start: Any) -> list:
 
 def _label(value: Any) -> str:
     return f"{value:,g}" if isinstance(value, float) else str(value)
+
+
+def _described(setting: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {_label(value)}" for name, value in setting.items())
 
 
 def _small(png: bytes) -> str:

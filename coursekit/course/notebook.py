@@ -1,6 +1,7 @@
 """What the chapters use to present themselves: the style, claims, sliders and a banner."""
 
 import inspect
+import json
 import os
 import re
 import warnings
@@ -73,7 +74,8 @@ def play(draw: Callable[..., object], /, **sliders: Positions) -> None:
         draw(**starts)
         plt.show()
         if os.environ.get("COURSEKIT_FRAMES") == "1":
-            display({frames.MIME_TYPE: frames.all_frames(draw, sliders, starts)}, raw=True)
+            named = json.loads(os.environ.pop(frames.DISCUSSED, "[]"))
+            display({frames.MIME_TYPE: frames.all_frames(draw, sliders, starts, named)}, raw=True)
     else:
         from coursekit.course.sliders import Player
 

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from coursekit.course import frames, notebook
@@ -79,7 +80,26 @@ def test_a_banner_stays_text(displayed):
 def test_the_sites_sliders_keep_their_ends_and_starts_within_the_budget():
     positions = {"k": [2, 3, 5, 10, 20, 50], "n": [50, 100, 200, 500], "p": [*range(1, 16)]}
     starts = {"k": 3, "n": 50, "p": 14}
-    kept = frames.thinned(positions, starts)
+    kept = frames.thinned(positions, [starts])
     assert 24 <= math.prod(map(len, kept.values())) <= frames.MOST_FRAMES
     for name, values in positions.items():
         assert {values[0], starts[name], values[-1]} <= {*kept[name]} <= {*values}
+
+
+def test_the_sites_sliders_keep_every_setting_that_the_text_discusses():
+    rng = np.random.default_rng(1)
+    for _ in range(200):
+        positions = {name: [*range(rng.integers(1, 30))] for name in "abc"[: rng.integers(1, 4)]}
+        wanted = [{name: rng.choice(positions[name]) for name in positions} for _ in range(4)]
+        for name, kept in frames.thinned(positions, wanted).items():
+            assert {each[name] for each in wanted} <= {*kept}
+            assert kept == sorted({*kept})
+
+
+@pytest.mark.parametrize(
+    ("named", "message"),
+    [([{"n": 15}], "n: 15, which is not on"), ([{"m": 10}], "'m'"), ({"n": 10}, "a list of")],
+)
+def test_a_discussed_setting_must_be_on_the_slider(named, message):
+    with pytest.raises(InputError, match=message):
+        frames.all_frames(print, {"n": (10, 50, 10)}, {"n": 10}, named)

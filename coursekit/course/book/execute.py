@@ -21,6 +21,7 @@ import coursekit
 from coursekit.course import kernel
 from coursekit.course.book.source import lecture_start, tags
 from coursekit.course.files import write_whole
+from coursekit.course.frames import DISCUSSED
 from coursekit.errors import InputError
 
 CACHE = ".coursekit_cache"
@@ -38,6 +39,7 @@ class Step:
     code: str
     may_fail: bool = False
     is_projected: bool = False
+    discussed: str = ""  # the settings of its sliders that the text names, in JSON
 
 
 def execute(
@@ -91,7 +93,9 @@ def _steps(notebook: NotebookNode) -> list[Step]:
     ):
         if cell.cell_type == "code":
             is_projected = "slide" in tags(cell) or at > lecture
-            steps.append(Step(line, cell.source, "raises-exception" in tags(cell), is_projected))
+            may_fail, named = "raises-exception" in tags(cell), cell.metadata.get("discussed")
+            discussed = json.dumps(named, default=str) if named else ""
+            steps.append(Step(line, cell.source, may_fail, is_projected, discussed))
         else:
             for role in EVAL.finditer(cell.source):
                 below = cell.source.count("\n", 0, role.start())
@@ -143,11 +147,13 @@ def _run(path: Path, steps: list[Step], real_fraud: bool) -> list[list[NotebookN
 
 def _cells(step: Step) -> list[NotebookNode]:
     cell = new_code_cell(step.code, metadata={"tags": ["raises-exception"] * step.may_fail})
+    tell = f"__import__('os').environ[{DISCUSSED!r}] = {step.discussed!r}"
+    cells = [new_code_cell(tell), cell] if step.discussed else [cell]
     if not step.is_projected:
-        return [cell]
+        return cells
     return [
         new_code_cell(f"%load_ext {PROJECTOR}"),
-        cell,
+        *cells,
         new_code_cell(f"%unload_ext {PROJECTOR}"),
     ]
 

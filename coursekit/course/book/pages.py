@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from html import escape
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
 from coursekit.course.book.lecture import Slide, make_slides
 from coursekit.course.book.markup import code_html, inline_html, text_of, to_html
 from coursekit.course.book.outputs import output_html, picture_html
-from coursekit.course.book.player import player_html
+from coursekit.course.book.player import STAGE_END, player_html
 from coursekit.course.book.source import lecture_start, tags
-from coursekit.course.frames import drawn_in
+from coursekit.course.frames import drawn_in, starting_frame
 from coursekit.errors import InputError
 
 NUMBERED_CAPTION = re.compile(r"(?s)\A\*\*Figure \w+\.\d+\.\*\*\s*(.*?)(?:\n\s*\n|\Z)")
@@ -40,6 +41,7 @@ class Page:
     html: str = ""
     headings: list[Heading] = field(default_factory=list)
     slides: list[Slide] = field(default_factory=list)
+    stills: list[str] = field(default_factory=list)  # what paper shows in place of each slider
 
     @property
     def is_exercise(self) -> bool:
@@ -71,6 +73,8 @@ def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
             draws = any(picture_html(output, "") for output in cell.outputs)
             shown = _figure(cell, after, next(figures)) if draws else _playable(cell, "")
             page.html += _source(cell) + shown
+            if drawn := drawn_in(cell):
+                page.stills.append(_stills(cell, drawn))
         else:
             page.html += _prose(path, NUMBERED_CAPTION.sub("", cell.source))
     page.html = re.sub(
@@ -108,7 +112,19 @@ def _playable(cell: NotebookNode, alt: str) -> str:
         return _results(cell)
     stage = f'{_pictures(cell, alt)}<div class="printout">{_results(cell)}</div>'
     player = player_html(drawn["sliders"], [_frame(frame, alt) for frame in drawn["frames"]])
-    return f'{player}<div class="stage">{stage}</div>'
+    return f'{player}<div class="stage">{stage}</div>{STAGE_END}'
+
+
+def _stills(cell: NotebookNode, drawn: dict[str, Any]) -> str:
+    """The frames that the text discusses. The alt text describes only the starting one."""
+    html = ""
+    for each in drawn["discussed"]:
+        is_start = each["frame"] == starting_frame(drawn)
+        alt = str(cell.metadata.get("alt", "")) if is_start else f"The figure at {each['label']}."
+        shown = _frame(drawn["frames"][each["frame"]], alt)
+        html += f'<div class="still"><p>{escape(each["label"])}</p>{shown}</div>'
+    width = re.search(r' width="(\d+)"', _pictures(cell, ""))
+    return f'<div class="stills" data-pixels="{width[1] if width else 700}">{html}</div>'
 
 
 def _frame(frame: dict[str, str], alt: str) -> str:

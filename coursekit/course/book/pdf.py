@@ -15,7 +15,7 @@ import pypandoc
 from coursekit.course.book.book import Book
 from coursekit.course.book.outputs import save_pictures
 from coursekit.course.book.pages import Page
-from coursekit.course.book.player import PLAYER
+from coursekit.course.book.player import PLAYER, STAGE_END
 from coursekit.course.book.web import THEME
 from coursekit.errors import InputError
 
@@ -66,9 +66,8 @@ def write(book: Book, path: Path) -> None:
 def _typst(page: Page, folder: Path, pandoc: Path) -> str:
     """One page. Anchors take the page's name, so that they are unique in the whole book."""
     html = re.sub(r'(?s)<details class="source">.*?</details>', "", page.html)
-    html = PLAYER.sub(
-        "<p><em>On the site and in the notebook, this figure has sliders.</em></p>", html
-    )
+    stills = iter(page.stills)
+    html = re.sub(f"{PLAYER.pattern}.*?{STAGE_END}", lambda _: next(stills), html)
     html = re.sub(r'(?s)<a href="[^"]*-exercise\.html[^>]*>(.*?)</a>', r"\1", html)
     html = re.sub(r'(<(?:h\d|figure) id=")', rf"\g<1>{page.name}.html:", html)
     html = re.sub(r'<a href="([^":#]+\.html)#?', r'<a href="#\1:', html)

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 PLAYER = re.compile(r'(?s)<form class="player".*?</form>')
+STAGE_END = "<!-- The sliders change nothing below this. -->"
 
 
 def player_html(sliders: list[dict[str, Any]], frames: list[str]) -> str:

@@ -93,6 +93,7 @@ $$
 ```{code-cell} ipython3
 ---
 alt: The first values, as a line.
+discussed: [{n: 10}, {n: 50}]
 ---
 def draw(n=20):
     plt.plot(sample[:n])

@@ -22,6 +22,7 @@ def book(built):
         "1.1 The sample mean",
         "(1.2)",
         "Figure 1.2. There is no trend.",
+        "n = 10 10 values <shown> n = 50 50 values <shown> Figure 1.2.",
         "So that the mean of a constant is that constant.",
         "+ trimming - for 7. outliers",
         "<i>printed</i> in edition 2027",
@@ -36,7 +37,7 @@ def test_math_is_typeset_and_figures_are_drawn(book):
     text = "".join(page.extract_text() for page in book.pages)
     assert "∑" in text
     assert "\\" not in text
-    assert sum(len(page.images) for page in book.pages) == 2
+    assert sum(len(page.images) for page in book.pages) == 3
 
 
 def test_the_guide_follows_the_last_chapter_with_no_blank_page(book):

@@ -82,6 +82,11 @@ function Div(div)
     local title = div.content[1].t == "Div" and div.content:remove(1).content or {}
     local opening = pandoc.RawBlock("typst", string.format('#boxed("%s")[', div.classes[2]))
     return pandoc.Blocks { opening } .. title .. wrap("][", div.content)
+  elseif div.classes[1] == "stills" then
+    local opening = string.format("#stills(%s,", div.attributes.pixels)
+    return wrap(opening, div.content, ")")
+  elseif div.classes[1] == "still" then
+    return wrap("([", { div.content:remove(1) }, "],") .. wrap("[", div.content, "]),")
   elseif div.classes[1] == "output" then
     return wrap("#output[", div.content)
   elseif div.classes[1] ~= "heading" then

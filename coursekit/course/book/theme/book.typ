@@ -19,7 +19,23 @@
 ))
 
 #let figure-label(body) = text(fill: blue, weight: "bold", body)
-#let picture(path, pixels, alt) = box(image(path, width: calc.min(pixels / 800, 1) * 100%, alt: alt))
+#let in-stills = state("in-stills", false)
+#let picture(path, pixels, alt) = context {
+  box(image(path, width: if in-stills.get() { 100% } else { calc.min(pixels / 800, 1) * 100% }, alt: alt))
+}
+// The settings of a slider that the text discusses: two abreast, reaching into the margins,
+// unless the figure is so wide that its labels would be too small.
+#let stills(pixels, ..frames) = {
+  let abreast = if pixels <= 780 and frames.pos().len() > 1 { 2 } else { 1 }
+  let width = if abreast == 2 { 90mm } else { calc.min(pixels * 0.15mm, 152mm) }
+  in-stills.update(true)
+  pad(x: -16mm, align(center, grid(columns: (width,) * abreast, column-gutter: 4mm, row-gutter: 3mm,
+    ..frames.pos().map(((setting, shown)) => block(breakable: false, {
+      block(below: 1.5mm, text(size: 9pt, weight: "bold", setting))
+      shown
+    })))))
+  in-stills.update(false)
+}
 #let captioned(body, caption) = block(width: 100%, breakable: false, above: 1.3em, below: 1.5em, {
   align(center, body)
   block(above: 0.8em, inset: (x: 1.2em), text(size: 9.5pt, caption))
