@@ -1,6 +1,7 @@
 """Writing a file so that an interruption loses nothing."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from coursekit.errors import InputError
@@ -21,3 +22,11 @@ def write_whole(path: Path, content: bytes) -> None:
             ) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write each file under its path from `folder`, unless it is there already."""
+    for name, content in files.items():
+        path = Path(os.path.normpath(folder / name))
+        if not path.is_file() or path.read_bytes() != content:
+            write_whole(path, content)

@@ -1,16 +1,16 @@
 """The one rule for writing into a person's folder: replace only what we wrote and they left alone.
 
 A ledger is a JSON file, `{"version": 2, "files": {name: [fingerprint, ...]}}`, oldest first.
-Working folders, builds and analyses each keep one.
+Working folders, builds, analyses and the generated exercises each keep one.
 """
 
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from coursekit.course.files import write_whole
-from coursekit.course.fingerprints import content_hash, fingerprints
+from coursekit.course.files import write_all, write_whole
+from coursekit.course.fingerprints import NOTEBOOK_SUFFIXES, content_hash, fingerprints
 from coursekit.errors import InputError
 
 VERSION = 2
@@ -58,6 +58,29 @@ class Ledger:
         """Would writing a version of `name` at `place` cost nobody their work?"""
         path = self.folder / (place or name)
         return not (path.exists() or path.is_symlink()) or self.is_untouched(name, place)
+
+    def in_the_way(self, files: Mapping[str, bytes]) -> list[str]:
+        """Those of these new files that could be written only at the cost of someone's work."""
+        for name, content in files.items():
+            if not self.is_latest(name, content):
+                self.enter(name, content)
+        return [name for name in files if not self.may_write(name)]
+
+    def replace(self, files: Mapping[str, bytes]) -> None:
+        """Write files that `in_the_way` has passed, and forget their earlier versions."""
+        self.save()  # First, so that a run cut short leaves only files that the next one knows.
+        write_all(self.folder, files)
+        for name in files:  # A notebook has two fingerprints.
+            self.files[name] = self.files[name][-2 if name.endswith(NOTEBOOK_SUFFIXES) else -1 :]
+        self.save()
+
+    def withdraw(self, names: Iterable[str]) -> None:
+        """Forget these files, and delete those that nobody has edited."""
+        for name in [*names]:
+            if self.is_untouched(name):
+                (self.folder / name).unlink()
+            del self.files[name]
+        self.save()
 
     def place_for(self, name: str) -> str:
         """The name itself if it may be written, or else the first free name beside it."""

@@ -11,7 +11,9 @@ from tempfile import TemporaryDirectory
 
 from coursekit.course.book.web import TEMPLATES
 from coursekit.course.edition import SEED_LINE
-from coursekit.course.files import write_whole
+from coursekit.course.exercises import attachments, generate, leaks, master
+from coursekit.course.exercises.handout import given_files
+from coursekit.course.files import write_all, write_whole
 from coursekit.course.settings import Settings
 from coursekit.errors import InputError
 
@@ -21,21 +23,17 @@ LINK_TO_A_PAGE = re.compile(r"\[([^\[\]]*)\]\(([\w./-]+\.md)(?:#[^)\s]*)?\)")
 
 def write_exercises(root: Path, settings: Settings, folder: Path) -> None:
     """This edition's exercises, but for those of chapters that it leaves out."""
-    from coursekit.course.exercises import generate, master
-
-    masters = [
-        one
-        for one in master.read_all(root / "solutions")
-        if one.name in settings.chapters or not (root / "chapters" / f"{one.name}.md").exists()
-        if not one.is_exam
-    ]
-    generate.write(masters, root / "solutions", folder, settings.seed)
+    masters = [one for one in master.read_all(root / "solutions") if _is_in(one, root, settings)]
+    write_all(folder, generate.handed_out(masters, settings.seed))
 
 
-def write_exam(root: Path, name: str, seed: int, folder: Path) -> Path:
-    """One paper, which is refused if it gives anything away."""
-    from coursekit.course.exercises import generate, leaks, master
+def _is_in(one: master.Master, root: Path, settings: Settings) -> bool:
+    has_chapter = (root / "chapters" / f"{one.name}.md").exists()
+    return not one.is_exam and (one.name in settings.chapters or not has_chapter)
 
+
+def write_exam(root: Path, name: str, seed: int, folder: Path) -> list[str]:
+    """One paper and the files that it needs, by name. None may give anything away."""
     masters = master.read_all(root / "solutions")
     exams = {one.name: one for one in masters if one.is_exam}
     if name not in exams:
@@ -43,9 +41,9 @@ def write_exam(root: Path, name: str, seed: int, folder: Path) -> Path:
             f"There is no exam {name!r} in solutions/{master.EXAMS}/. "
             f"It holds: {', '.join(exams) or 'nothing'}."
         )
-    [paper] = generate.write([exams[name]], root / "solutions" / master.EXAMS, folder, seed)
-    _refuse(leaks.quotations([paper], masters, paper=name), folder)
-    return paper
+    write_all(folder, files := generate.handed_out([exams[name]], seed))
+    _refuse(leaks.quotations([folder], masters, paper=name), folder)
+    return list(files)
 
 
 def write_installer(
@@ -83,6 +81,8 @@ def _write_project(root: Path, settings: Settings, project: Path, solved: Sequen
         else:
             path.unlink()
     write_exercises(root, settings, project / "exercises")
+    for path in _held_back(root, settings):
+        (project / path.relative_to(root)).unlink(missing_ok=True)
     for path in (project / "chapters").rglob("*.md"):
         _unlink_what_is_left_out(path)
     for path in root.glob("solutions/*.md"):
@@ -97,6 +97,25 @@ def _write_project(root: Path, settings: Settings, project: Path, solved: Sequen
     (project / "pyproject.toml").write_bytes(text.encode())
 
 
+def _held_back(root: Path, settings: Settings) -> set[Path]:
+    """The files beside the chapters that only a chapter or an exercise that is left out names."""
+    folder, needed, later = root / "chapters", set(), set()
+    for page in folder.rglob("[!.]*.md"):
+        if page.match("chapters/[0-9]*") and page.stem not in settings.chapters:
+            later |= attachments.of_chapter(page)
+            continue
+        needed |= (named := attachments.of_chapter(page))
+        if astray := [path for path in named if not path.is_relative_to(folder)]:
+            raise InputError(
+                f"{page} names {min(astray)}, which students would not get. Move it into "
+                f"{page.parent}, and name it without a folder."
+            )
+    for one in master.read_all(root / "solutions"):
+        named = {(one.folder / name).resolve() for name in given_files(one)}
+        (needed if _is_in(one, root, settings) else later).update(named)
+    return {path for path in later - needed if path.is_relative_to(folder)}
+
+
 def _unlink_what_is_left_out(page: Path) -> None:
     """A link to a chapter that this release does not hold keeps only its words."""
     text = LINK_TO_A_PAGE.sub(
@@ -108,8 +127,6 @@ def _unlink_what_is_left_out(page: Path) -> None:
 
 def scan(root: Path, folder: Path, solved: Sequence[str] = ()) -> int:
     """Refuse a bundle that gives anything away, and count the files that were read."""
-    from coursekit.course.exercises import leaks, master
-
     files = [path for path in folder.rglob("*") if path.is_file()]
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         packed = {name: wheel.read(name) for name in wheel.namelist()}

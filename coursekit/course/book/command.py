@@ -10,6 +10,9 @@ from tempfile import TemporaryDirectory
 from coursekit.course.book import bundle, notebooks, pdf, site, slides
 from coursekit.course.book.book import Book, make_book
 from coursekit.course.book.publish import publish
+from coursekit.course.exercises import attachments
+from coursekit.course.exercises.generate import generate
+from coursekit.course.files import write_all
 from coursekit.course.settings import FILE, Settings, load, require_seed
 from coursekit.errors import InputError
 
@@ -78,10 +81,11 @@ def release(
 def release_exam(out: Path | None, seed: int | None, name: str) -> int:
     root, settings, out = _prepare(out, "dist", seed)
     with TemporaryDirectory() as scratch:
-        paper = bundle.write_exam(root, Path(name).stem, settings.seed, Path(scratch)).name
-        publish(Path(scratch), out, [paper])
-    print(f"The paper holds no check, key, hint or solution. Give students {out / paper}")
-    print("They put it in the exercises folder of their coursework, and open it there.")
+        names = bundle.write_exam(root, Path(name).stem, settings.seed, Path(scratch))
+        publish(Path(scratch), out, names)
+    print("The paper holds no check, key, hint or solution. Give students:")
+    print(*(f"  {out / name}" for name in names), sep="\n")
+    print("That goes into the exercises folder of their coursework, where they open the paper.")
     return 0
 
 
@@ -107,6 +111,9 @@ def _write_book(
         slides.write(book, stage / "slides")
     if "notebooks" in wanted:
         notebooks.write(book, stage / "notebooks")
+    for part in {"site", "notebooks"}.intersection(wanted):  # Both hold notebooks to run.
+        for page in book.pages:
+            write_all(stage / part, attachments.beside(page.path))
 
 
 def _write_pdf(book: Book, path: Path) -> Path | None:
@@ -121,8 +128,6 @@ def _write_pdf(book: Book, path: Path) -> Path | None:
 
 def _refresh_exercises(root: Path) -> None:
     """The course's own copies follow course.toml, whatever --seed says."""
-    from coursekit.course.exercises.generate import generate
-
     if (root / "solutions").is_dir():
         generate(root / "solutions", root / "exercises", load(root).seed)
 

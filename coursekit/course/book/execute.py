@@ -20,6 +20,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 import coursekit
 from coursekit.course import kernel
 from coursekit.course.book.source import lecture_start, tags
+from coursekit.course.exercises import attachments
 from coursekit.course.files import write_whole
 from coursekit.course.frames import DISCUSSED
 from coursekit.errors import InputError
@@ -111,7 +112,9 @@ def _cached(
     if not steps:
         return []
     key = hashlib.sha256(repr((context, [replace(step, line=0) for step in steps])).encode())
-    for file in sorted(path.parent.rglob("*")):  # A chapter may read what lies beside it.
+    for file in sorted(attachments.of_chapter(path)):
+        key.update(file.read_bytes())
+    for file in sorted(path.parent.rglob("*")):  # A chapter may also make up a file's name.
         hidden = any(part[0] in "._" for part in file.relative_to(path.parent).parts)
         if file.is_file() and file.suffix != ".md" and not hidden:
             key.update(file.read_bytes())

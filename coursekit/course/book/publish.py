@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from coursekit.course.files import write_whole
 from coursekit.course.ledger import Ledger
 from coursekit.errors import InputError, listing
 
@@ -12,26 +11,16 @@ RECORD = ".coursekit-build.json"
 
 def publish(stage: Path, out: Path, parts: Collection[str]) -> None:
     """Copy `stage` into `out`, and remove what earlier builds left in the same `parts` of it."""
-    files = sorted(path for path in stage.rglob("*") if path.is_file())
-    new = [path.relative_to(stage).as_posix() for path in files]
+    paths = sorted(path for path in stage.rglob("*") if path.is_file())
+    new = {path.relative_to(stage).as_posix(): path.read_bytes() for path in paths}
     ledger = Ledger(out, RECORD)
-    for name in new:
-        if not ledger.is_latest(name, content := (stage / name).read_bytes()):
-            ledger.enter(name, content)
-    if foreign := [name for name in new if _under_a_file(out, name) or not ledger.may_write(name)]:
+    if foreign := ledger.in_the_way(new) + [name for name in new if _under_a_file(out, name)]:
         raise InputError(
             f"Nothing was written: {out} holds files that were edited or that no build made "
             f"({listing(foreign, 3)}). Move or delete them, or choose another folder with --out."
         )
-    ledger.save()  # First, so that a build cut short leaves only files that the next one knows.
-    for name in new:
-        write_whole(out / name, (stage / name).read_bytes())
-    for name in ledger.files.keys() - set(new):
-        if name.split("/")[0] in parts:
-            if ledger.is_untouched(name):
-                (out / name).unlink()
-            del ledger.files[name]
-    ledger.save()
+    ledger.replace(new)
+    ledger.withdraw(name for name in ledger.files.keys() - new if name.split("/")[0] in parts)
 
 
 def _under_a_file(out: Path, name: str) -> bool:

@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import pairwise
 
 import jupytext
@@ -15,7 +14,6 @@ from coursekit.course.exercises.checks import PACKED, Checks
 from coursekit.course.exercises.fences import mend
 from coursekit.course.exercises.generate import as_text, cell_mark
 from coursekit.course.exercises.submission import ID, Submission, answers, parse
-from coursekit.course.exercises.updates import changes
 from coursekit.course.exercises.written import (
     HEADING,
     MARKER,
@@ -25,21 +23,15 @@ from coursekit.course.exercises.written import (
 )
 
 QUIZ_CALL = re.compile(r'exercise\.quiz\("\w+"')
+UNFILLED = re.compile(r"(return|=) \.\.\.  # your answer|, \.\.\.\)$")
 BLANK = re.compile(r"(def \w+\(.*\):\s+return|\w+ =) \.\.\.  # your answer")
 
 
-@dataclass(frozen=True)
-class Carried:
-    """The new exercise with the student's work in it, and a sentence on each change."""
-
-    text: str
-    changes: list[str]
-
-
-def carry(old: bytes, new: str) -> Carried:
+def carry(old: bytes, new: str) -> str:
     """Put the ID, the answers and the added cells of an `old` notebook into the `new` exercise.
 
     `old` may be of any version, as Markdown or .ipynb. Raises `InputError` if it is no exercise.
+    An answer that `new` already holds is kept.
     """
     before, after = parse(old), parse(new.encode())
     notebook = jupytext.reads(new, "md:myst")
@@ -54,7 +46,7 @@ def carry(old: bytes, new: str) -> Carried:
         for place, own in enumerate(ours)
         for cell in [*([] if place in replaced else [own]), *added[place]]
     ]
-    return Carried(mend(as_text(notebook)), changes(before.checks(), after.checks()))
+    return mend(as_text(notebook))
 
 
 def _cells(content: bytes) -> list[NotebookNode]:
@@ -89,9 +81,11 @@ def _added_cells(
             is_ours = old.format == 1 and difflib.get_close_matches(source, prose)
             added[place] += [] if is_ours or is_written else [new_markdown_cell(source)]
         elif not (PACKED.search(source) or ID.search(source) or BLANK.fullmatch(source)):
-            if (blank := _blank_for(source, sources, new)) is not None:
-                place = blank
-                replaced.add(blank)
+            if (own := _cell_for(source, sources, new)) is not None:
+                place = own
+                if not UNFILLED.search(sources[own]):
+                    continue
+                replaced.add(own)
             is_check = re.fullmatch(r'exercise\.check\("\w+"\)', source)
             added[place] += [] if is_check else [new_code_cell(source)]
     return added, replaced
@@ -101,12 +95,13 @@ def _headings(cell: NotebookNode) -> list[str]:
     return HEADING.findall(cell.source) if cell.cell_type == "markdown" else []
 
 
-def _blank_for(source: str, sources: list[str], checks: Checks) -> int | None:
+def _cell_for(source: str, sources: list[str], checks: Checks) -> int | None:
     """The place of the cell that this one fills in, if it does."""
     quiz = QUIZ_CALL.match(source)
     names = [question.name for question in checks.questions if answers(source, question.name)]
     for place, ours in enumerate(sources):
-        is_answer = "# your answer" in ours and any(answers(ours, name) for name in names)
+        is_answer = cell_mark(ours) not in checks.given or UNFILLED.search(ours)
+        is_answer = is_answer and any(answers(ours, name) for name in names)
         if is_answer or (quiz and ours.startswith(quiz[0])):
             return place
     return None

@@ -60,8 +60,10 @@ class Checks:
     given: list[str] = field(default_factory=list)  # a fingerprint of each cell that is ours
     quiz: list[Quiz] = field(default_factory=list)
     pool: list[Practice] = field(default_factory=list)
+    files: dict[str, str] = field(default_factory=dict)  # a hash of each that comes with it
     is_exam: bool = False
     secret: str = ""  # seeds the unseen data; never shipped
+    folder: str = ""  # where the code finds its files, if not in the current one; never shipped
     format: int = FORMAT
 
     @property

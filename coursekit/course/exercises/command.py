@@ -12,6 +12,7 @@ from coursekit.course.exercises.marking import mark
 from coursekit.course.exercises.process import spawned
 from coursekit.course.exercises.report import TYPED_IN, report
 from coursekit.course.exercises.submission import MOST_BYTES, parse
+from coursekit.course.exercises.updates import require_files
 from coursekit.errors import InputError
 
 
@@ -25,7 +26,9 @@ def check(notebook: Path) -> int:
         checks = submission.checks()
     except InputError as error:
         raise InputError(f"{notebook} cannot be checked. {error}") from None
-    checks = replace(checks, questions=[released.keyed(one, checks) for one in checks.questions])
+    questions = [released.keyed(one, checks) for one in checks.questions]
+    checks = replace(checks, questions=questions, folder=str(notebook.resolve().parent))
+    require_files(checks)
     student = submission.student_id
     seed = checks.edition if submission.seed is None else submission.seed
     print(f"{checks.exercise}, edition {seed}, ID {student or 'not given'}\n", flush=True)
@@ -33,11 +36,11 @@ def check(notebook: Path) -> int:
     start = partial(spawned, folder=notebook.parent, env=os.environ | {"MPLBACKEND": "agg"})
     with warnings.catch_warnings(action="ignore"):
         judge = Judge(checks, student, seed)
-        verdicts, failures = mark(submission.cells, checks, judge, start)
+        verdicts, failures = mark(submission.cells, questions, judge, start)
         # Marking runs the code on other data, so try that now.
-        if right := [q for q in checks.questions if q.parts and verdicts[q.name].status == "right"]:
+        if right := [q for q in questions if q.parts and verdicts[q.name].status == "right"]:
             other = judge.contrasting(right)
-            again, _ = mark(submission.cells, replace(checks, questions=right), other, start)
+            again, _ = mark(submission.cells, right, other, start)
             verdicts |= {name: TYPED_IN for name in again if again[name].status != "right"}
     print(report(checks, verdicts, student, seed, submission), *failures, sep="\n")
     return 0

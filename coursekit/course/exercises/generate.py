@@ -12,13 +12,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from coursekit.course.edition import with_seed
 from coursekit.course.exercises.checks import PACKED, Checks
+from coursekit.course.exercises.handout import OF_A_CHAPTER, given_files
 from coursekit.course.exercises.master import Master, read_all
 from coursekit.course.exercises.pool import shipped
 from coursekit.course.exercises.seeds import fingerprint
-from coursekit.course.files import write_whole
+from coursekit.course.ledger import Ledger
 from coursekit.errors import InputError
 
-STAMP = re.compile(r"\A---\n# Generated from .* (\w+)\n")
+RECORD = ".coursekit-exercises.json"
 METADATA = {
     "jupytext": {"text_representation": {"extension": ".md", "format_name": "myst"}},
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -68,22 +69,37 @@ NEXT = "**Next:** go back to [chapter {number}](../chapters/{name}.md), whose la
 
 def generate(solutions: Path, out: Path, seed: int) -> list[Path]:
     """Write every exercise, but no exam, into `out`. If one cannot be written, none is."""
-    return write([one for one in read_all(solutions) if not one.is_exam], solutions, out, seed)
+    masters = [one for one in read_all(solutions) if not one.is_exam]
+    written = write(masters, out, seed)
+    ledger = Ledger(out, RECORD)
+    tables = {name for name in ledger.files if not name.endswith(".md")}
+    ledger.withdraw(name for name in tables if out / name not in written)
+    return written
 
 
-def write(masters: list[Master], solutions: Path, out: Path, seed: int) -> list[Path]:
-    texts = {out / f"{master.name}.md": render(master, seed) for master in masters}
-    old = {p: p.read_text(encoding="utf-8-sig", errors="replace") for p in texts if p.exists()}
-    for path, text in old.items():
-        if is_edited(text):
-            raise InputError(
-                f"{path} was edited by hand, so it was not overwritten. Make the change in its "
-                f"master, {solutions / path.name}, then delete the edited file."
-            )
-    for path, text in texts.items():
-        if not (path in old and is_same(old[path], text)):
-            write_whole(path, text.encode())
-    return list(texts)
+def write(masters: list[Master], out: Path, seed: int) -> list[Path]:
+    """Bring these exercises in `out` up to date, unless that would undo an edit."""
+    files, ledger = handed_out(masters, seed), Ledger(out, RECORD)
+    for name, content in files.items():
+        if name.endswith(".md") and ledger.is_untouched(name):
+            old = (out / name).read_text(encoding="utf-8-sig")
+            files[name] = old.encode() if is_same(old, content.decode()) else content
+    if edited := ledger.in_the_way(files):
+        raise InputError(
+            f"{out / edited[0]} was edited by hand, so it was not overwritten. Make the change in "
+            f"{masters[0].folder / edited[0]}, then delete the edited file."
+        )
+    ledger.replace(files)
+    return [out / name for name in files]
+
+
+def handed_out(masters: list[Master], seed: int) -> dict[str, bytes]:
+    """What goes into a student's exercises folder for these masters, by name."""
+    files = {f"{master.name}.md": render(master, seed).encode() for master in masters}
+    for master in masters:
+        given = given_files(master).items()
+        files |= {name: content for name, content in given if not name.startswith(OF_A_CHAPTER)}
+    return files
 
 
 def notebook(master: Master, seed: int) -> NotebookNode:
@@ -119,14 +135,9 @@ def as_text(notebook: NotebookNode) -> str:
 
 
 def render(master: Master, seed: int) -> str:
-    """The student's file. Its second line holds a fingerprint of the rest, to show up any edit."""
+    """The student's file."""
     text = as_text(notebook(master, seed)).removeprefix("---\n")
-    return f"---\n# Generated from solutions/{master.name}.md {fingerprint(text)[:16]}\n{text}"
-
-
-def is_edited(text: str) -> bool:
-    stamp = STAMP.match(text)
-    return not stamp or stamp[1] != fingerprint(text[stamp.end() :])[:16]
+    return f"---\n# Generated from solutions/{master.name}.md\n{text}"
 
 
 def is_same(one: str, other: str) -> bool:
@@ -136,6 +147,6 @@ def is_same(one: str, other: str) -> bool:
     for text in one, other:
         packed = PACKED.search(text)
         checks = repr(Checks.unpack(packed[1])) if packed else ""
-        texts.append(STAMP.sub("", PACKED.sub("", text)) + re.sub(number, "", checks))
+        texts.append(PACKED.sub("", text) + re.sub(number, "", checks))
         values.append([float(found) for found in re.findall(number, checks)])
     return texts[0] == texts[1] and np.allclose(values[0], values[1], rtol=1e-6, atol=1e-12)

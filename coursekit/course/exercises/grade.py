@@ -1,6 +1,7 @@
 """Marking one submission against its master."""
 
 from coursekit.course.edition import SEED_LINE
+from coursekit.course.exercises.handout import given_files
 from coursekit.course.exercises.judge import Judge, Verdict
 from coursekit.course.exercises.marking import Start, mark
 from coursekit.course.exercises.master import Master
@@ -17,7 +18,8 @@ def grade_notebook(
         return {}, []
     checks = master.checks(seed, hidden=True, version=submission.version)
     judge = Judge(checks, submission.student_id, seed)
-    verdicts, failures = mark(_restored(submission, master, seed), checks, judge, start, seconds)
+    cells, files = _restored(submission, master, seed), given_files(master)
+    verdicts, failures = mark(cells, checks.questions, judge, start, seconds, files)
     for question in checks.questions:
         verdict = verdicts[question.name]
         if checks.secret and question.parts and verdict.status == "wrong" and not verdict.mistake:

@@ -4,7 +4,7 @@ import copy
 import functools
 import math
 import pickle
-import threading
+from contextlib import ExitStack
 from dataclasses import dataclass
 from types import CodeType
 from typing import Any
@@ -17,16 +17,15 @@ from coursekit.course.exercises.calls import Ask, StandIn, value_of
 from coursekit.course.exercises.checks import Checks, Question, options, seal
 from coursekit.course.exercises.plain import Blank, checksum
 from coursekit.course.exercises.seeds import canonical, fingerprint, personal_rng
+from coursekit.course.exercises.turns import turn
 from coursekit.errors import InputError
 
 NOT_ANSWERED = "not answered yet"
 RECORDED = "recorded. It is marked when you hand in."
 OTHER_DATA = (
-    "recorded, but not checked: your NumPy or coursekit makes other data than this exercise was "
-    "made with. It is still marked when you hand in."
+    "recorded, but not checked: your NumPy, coursekit or files give other data than this exercise "
+    "was made with. It is still marked when you hand in."
 )
-# Checks take turns, so that neither they nor the imports they set off need be thread-safe.
-TURN = threading.Lock()
 
 
 class Lost(BaseException):
@@ -55,16 +54,16 @@ class Verdict:
 class Judge:
     """The checks of one exercise, with one student's data.
 
-    A notebook's data come from its pool, and each later `turn` takes the next set. The grader's
+    A notebook's data come from its pool, and each later `step` takes the next set. The grader's
     are made from a secret.
     """
 
-    def __init__(self, checks: Checks, student_id: object, seed: int, turn: int = 0) -> None:
+    def __init__(self, checks: Checks, student_id: object, seed: int, step: int = 0) -> None:
         self.checks, self.student_id, self.seed = checks, canonical(student_id), seed
-        self.turn, self.practice = turn, None
+        self.step, self.practice = step, None
         label = self.student_id + checks.secret
         if checks.pool:
-            place = int(fingerprint(self.student_id), 16) + turn
+            place = int(fingerprint(self.student_id), 16) + step
             self.practice = checks.pool[place % len(checks.pool)]
             label, seed = self.practice.label, checks.edition
         self.namespace: dict[str, Any] = {"STUDENT_ID": label, "SEED": seed}
@@ -72,7 +71,7 @@ class Judge:
         self.functions = {}
         self.arguments: list[Any] = []  # of the latest call of a student's function
         self._values: dict[tuple[str, str], list[Any]] = {}
-        with TURN:
+        with turn(checks.folder):
             exec(_compile(checks.shared), self.namespace)
             for question in checks.questions:
                 exec(_compile(question.check), self.namespace)
@@ -85,7 +84,7 @@ class Judge:
     def key(self, question: Question, with_mistakes: bool = True) -> keys.Key:
         """The key to an own-data question on these data. It is empty if there is none."""
         if self.practice:
-            return self.practice.keys[question.name] if self._has_the_pools_data else {}
+            return self.practice.keys.get(question.name, {}) if self._has_the_pools_data else {}
         names = [name for name in question.programs if with_mistakes or name == keys.RIGHT]
         return {name: self._value(question, name) for name in names}
 
@@ -105,21 +104,22 @@ class Judge:
         start = pool.index(self.practice)
         return self.after(min(range(1, len(pool)), key=parts_alike))
 
-    def after(self, turns: int) -> "Judge":
+    def after(self, steps: int) -> "Judge":
         """A judge with a later data set of the pool."""
-        return Judge(self.checks, self.student_id, self.seed, self.turn + turns)
+        return Judge(self.checks, self.student_id, self.seed, self.step + steps)
 
     def verdict(self, question: Question, ask: Ask) -> Verdict:
         """Mark one question. `ask` carries a request to wherever the student's code runs."""
 
         def ask_out_of_turn(request: dict[str, Any]) -> dict[str, Any]:
-            TURN.release()
+            held.close()
             try:
                 return ask(request)
             finally:
-                TURN.acquire()
+                held.enter_context(turn(self.checks.folder))
 
-        with TURN:
+        with ExitStack() as held:
+            held.enter_context(turn(self.checks.folder))
             try:
                 return self._verdict(question, ask_out_of_turn)
             except Blank:
@@ -137,7 +137,8 @@ class Judge:
             return _named(question, self._checked(question, answer))
         key = self.key(question, with_mistakes=False)
         if not key:
-            return Verdict("recorded", OTHER_DATA if self.practice else RECORDED)
+            has_one = self.practice and question.name in self.practice.keys
+            return Verdict("recorded", OTHER_DATA if has_one else RECORDED)
         found = keys.apart(answer, question.parts)
         if all(keys.right_parts(found, key[keys.RIGHT], question.parts)):
             return Verdict("right")
@@ -157,12 +158,15 @@ class Judge:
         return _named(question, mistake)
 
     def _checked(self, question: Question, answer: object) -> str | None:
-        turn = [str(self.turn)] if self.turn else []
-        rng = personal_rng(self.student_id, self.seed, question.name, question.secret, *turn)
+        step = [str(self.step)] if self.step else []
+        rng = personal_rng(self.student_id, self.seed, question.name, question.secret, *step)
         try:
             return self.functions[question.name](answer, self.data(), rng)
         except (Blank, Wrong):
             raise
+        except (OSError, ImportError) as error:  # No answer can cause these.
+            fault = student.describe(error)
+            raise InputError(f"The check of `{question.name}` raised {fault}") from None
         except Exception as error:
             form = "The answer is not in the form that the question asks for"
             raise Wrong(f"{form} ({type(error).__name__}).") from None

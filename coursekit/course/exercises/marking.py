@@ -8,10 +8,10 @@ the cells that did finish are run again.
 
 import pickle
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 
-from coursekit.course.exercises.checks import Checks, Question
+from coursekit.course.exercises.checks import Question
 from coursekit.course.exercises.judge import NOT_ANSWERED, Judge, Lost, Verdict
 from coursekit.course.exercises.process import SECONDS, Process
 from coursekit.course.exercises.submission import answers
@@ -25,11 +25,19 @@ ONLY_A_CHECK = re.compile(r"exercise\.(check|summary)\([\w\"']*\)")
 
 
 def mark(
-    cells: Sequence[str], checks: Checks, judge: Judge, start: Start, seconds: float = SECONDS
+    cells: Sequence[str],
+    questions: list[Question],
+    judge: Judge,
+    start: Start,
+    seconds: float = SECONDS,
+    files: Mapping[str, bytes] | None = None,
 ) -> tuple[dict[str, Verdict], list[str]]:
-    """The verdict on each question, and a line about each cell that failed."""
+    """The verdict on each question, and a line about each cell that failed.
+
+    `files` are put where the notebook runs.
+    """
     with ExitStack() as stack:
-        sitting = Sitting(checks.questions, judge, start, seconds, stack)
+        sitting = Sitting(questions, judge, start, seconds, files, stack)
         # A cell that was moved above what it needs gets a second try at the end.
         early = [cell for cell in cells if sitting.take(cell).startswith("NameError")]
         for cell in early:
@@ -46,9 +54,10 @@ class Sitting:
         judge: Judge,
         start: Start,
         seconds: float,
+        files: Mapping[str, bytes] | None,
         stack: ExitStack,
     ) -> None:
-        self.questions, self.judge = questions, judge
+        self.questions, self.judge, self.files = questions, judge, files
         self.start, self.seconds, self.stack = start, seconds, stack
         self.process: Process | None = None
         self.finished: list[str] = []
@@ -140,7 +149,7 @@ class Sitting:
         process = self.stack.enter_context(self.start())
         process.allow(SECONDS_TO_START)
         try:
-            process.ask({"data": pickle.dumps(self.judge.data())})
+            process.ask({"data": pickle.dumps(self.judge.data()), "files": self.files})
         except Lost:
             # None of the student's code has run, so this must not cost them a mark.
             raise InputError(

@@ -17,6 +17,7 @@ from coursekit.course.exercises.markers import CODE, TEXT, split
 from coursekit.course.exercises.problem import Problem
 from coursekit.course.exercises.quiz import Quiz, read_quiz
 from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.exercises.turns import turn
 from coursekit.course.exercises.written import (
     HEADING,
     PLACEHOLDER,
@@ -40,6 +41,7 @@ class Master:
     """A master, taken apart."""
 
     name: str
+    folder: Path
     source: str = ""  # the whole file
     is_exam: bool = False
     title: str = ""
@@ -66,17 +68,20 @@ class Master:
         """The checks of `grade` for a notebook of this version or, if not `hidden`, its own."""
         # An exam ships no key that could be copied, and version 1 allowed typed numbers.
         on_unseen_data = hidden and version > 1 and not self.is_exam
+        with turn(str(self.folder)):  # A question's examples are run.
+            questions = [problem.question(hidden, version) for problem in self.problems]
         return Checks(
             exercise=self.name,
             edition=seed,
             shared=self.shared if hidden else split(self.shared, CODE, "HIDDEN", "pass")[0],
-            questions=[problem.question(hidden, version) for problem in self.problems],
+            questions=questions,
             written={answer.title: answer.points for answer in self.written},
             names={answer.title: answer.name for answer in self.written},
             wording=self.wording,
             quiz=self.quiz,
             is_exam=self.is_exam,
             format=version,
+            folder=str(self.folder) if hidden else "",
             secret=fingerprint(*(p.solution for p in self.problems)) if on_unseen_data else "",
         )
 
@@ -106,8 +111,8 @@ def read_all(solutions: Path) -> list[Master]:
 
 def read(path: Path) -> Master:
     """Read a master, and refuse it if anything meant to be hidden might not be."""
-    source = path.read_text(encoding="utf-8-sig")
-    master, heading = Master(path.stem, source, path.resolve().parent.name == EXAMS), "the top"
+    source, folder = path.read_text(encoding="utf-8-sig"), path.resolve().parent
+    master, heading = Master(path.stem, folder, source, folder.name == EXAMS), "the top"
     try:
         for cell in jupytext.reads(source, "md:myst").cells:
             if cell.cell_type == "markdown":

@@ -15,7 +15,7 @@ from coursekit.course.exercises.report import NO_ID, TYPED_IN, report, wrap
 from coursekit.course.exercises.seeds import canonical
 from coursekit.course.exercises.student import shown
 from coursekit.course.exercises.submission import Submission, parse
-from coursekit.course.exercises.updates import notice
+from coursekit.course.exercises.updates import notice, require_files
 from coursekit.course.exercises.written import answer_to
 from coursekit.errors import InputError, require_choice
 
@@ -31,6 +31,7 @@ class Exercise:
 
     def __init__(self, student_id: object, seed: int, packed: str) -> None:
         self._checks = Checks.unpack(packed)
+        require_files(self._checks)
         self._judge = Judge(self._checks, student_id, seed)
         self._questions = {question.name: question for question in self._checks.questions}
         self._verdicts: dict[str, Verdict] = {}

@@ -7,24 +7,37 @@ import contextlib
 import io
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from coursekit.course.exercises.checks import Checks, Practice, Question
+from coursekit.course.exercises.handout import as_handed_out, given_files
 from coursekit.course.exercises.judge import Judge
+from coursekit.course.exercises.keys import RIGHT, right_parts
 from coursekit.course.exercises.markers import CODE, split
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.plain import checksum
+from coursekit.course.fingerprints import content_hash
 from coursekit.errors import InputError
 
 SIZE = 10
 MOST_TRIES = 2_000
 
 
+@contextlib.contextmanager
+def rehearsing(master: Master) -> Iterator[None]:
+    """Run a master's code quietly, and with only the files that its students have."""
+    silence = contextlib.redirect_stdout(io.StringIO())
+    with warnings.catch_warnings(action="ignore"), silence, as_handed_out(master):
+        yield
+
+
 @lru_cache(maxsize=64)
 def shipped(master: Master, seed: int) -> Checks:
     """The checks that go into the student's notebook."""
-    checks = master.checks(seed, hidden=False)
+    files = {name: content_hash(content) for name, content in given_files(master).items()}
+    checks = replace(master.checks(seed, hidden=False), files=files)
     if master.is_exam:
         bare = [
             Question(q.name, q.title, q.kind, q.points, q.is_function, choices=q.choices)
@@ -33,8 +46,21 @@ def shipped(master: Master, seed: int) -> Checks:
         return replace(checks, questions=bare)
     if not master.problems:
         return checks
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-        return replace(checks, pool=_pool(master, checks))
+    with rehearsing(master):
+        pool = _pool(master, checks)
+    for question in checks.questions:
+        if question.parts and _hardly_varies(question, pool):
+            for practice in pool:
+                del practice.keys[question.name]
+    return replace(checks, pool=pool)
+
+
+def _hardly_varies(question: Question, pool: list[Practice]) -> bool:
+    """Whether one answer fits every data set, so that its key would earn anyone the mark."""
+    answers = [practice.keys[question.name][RIGHT] for practice in pool]
+    return any(
+        all(all(right_parts(one, other, question.parts)) for other in answers) for one in answers
+    )
 
 
 def _pool(master: Master, public: Checks) -> list[Practice]:

@@ -26,7 +26,7 @@ def leading_to(name: str, cells: Iterable[str]) -> list[str]:
         if wanted & set(_changed(statement)):
             kept.append(ast.unparse(statement))
             wanted = (wanted - _replaced(statement)) | _used(statement, functions)
-            wanted -= SUPPLIED
+            wanted -= SUPPLIED - {name}
     return kept[::-1]
 
 
@@ -34,6 +34,13 @@ def run(statements: Iterable[str], data: Any, forgiving: bool = False) -> dict[s
     """The names that these statements leave behind. If `forgiving`, one that fails is skipped."""
     data = copy.deepcopy(data)
     namespace = {"__name__": "__main__", "data": data, "exercise": SimpleNamespace(data=data)}
+    return run_in(namespace, statements, forgiving)
+
+
+def run_in(
+    namespace: dict[str, Any], statements: Iterable[str], forgiving: bool = False
+) -> dict[str, Any]:
+    """As `run`, among names that are already there."""
     for statement in statements:
         with suppress(*[Exception] * forgiving):
             exec(statement, namespace)

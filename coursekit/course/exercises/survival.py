@@ -11,9 +11,10 @@ from coursekit.course.exercises.judge import Verdict
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.mutants import mutants
 from coursekit.course.exercises.plain import decode
+from coursekit.course.exercises.pool import rehearsing
 from coursekit.course.exercises.problem import Problem
 from coursekit.course.exercises.student import shown
-from coursekit.course.exercises.verify import Student, quietly
+from coursekit.course.exercises.verify import Student
 
 STUDENTS = 3  # a mutant survives if it earns the marks of all of these
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
@@ -40,7 +41,7 @@ class Survival:
 
 def survival(master: Master, seed: int) -> dict[str, Survival]:
     """What becomes of the mutants of each question but the choices."""
-    with quietly():
+    with rehearsing(master):
         checks = master.checks(seed, hidden=True)
         students = [Student(master, checks, f"m{count}") for count in range(STUDENTS + 1)]
         return {

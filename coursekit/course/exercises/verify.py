@@ -1,10 +1,7 @@
 """The test of the checks: does each accept what it should, and name what it rejects?"""
 
-import contextlib
 import copy
-import io
 import time
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,7 +15,7 @@ from coursekit.course.exercises.checks import Checks, options
 from coursekit.course.exercises.judge import Judge, Verdict, within
 from coursekit.course.exercises.keys import ANY, ANY_WRONG, RIGHT
 from coursekit.course.exercises.master import Master
-from coursekit.course.exercises.pool import shipped
+from coursekit.course.exercises.pool import rehearsing, shipped
 from coursekit.course.exercises.problem import Problem
 from coursekit.course.exercises.student import describe
 
@@ -38,7 +35,7 @@ class Student:
         for step in master.steps:
             if isinstance(step, Problem):
                 self.before[step.name] = dict(namespace)
-            exec(step if isinstance(step, str) else step.solution, namespace)
+            replay.run_in(namespace, [step if isinstance(step, str) else step.solution])
 
     def attempt(
         self, problem: Problem, code: str, names: dict[str, Any] | None = None
@@ -46,8 +43,7 @@ class Student:
         """The notebook's names after this code has been run in the answer's cell."""
         namespace = self.before[problem.name] | (names or {})
         namespace["rng"] = copy.deepcopy(namespace.get("rng"))
-        exec(code, namespace)
-        return namespace
+        return replay.run_in(namespace, [code])
 
     def verdict(self, problem: Problem, code: str) -> Verdict:
         """The verdict on this code as the answer."""
@@ -65,23 +61,18 @@ class Student:
         return ask
 
 
-@contextlib.contextmanager
-def quietly() -> Iterator[None]:
-    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-        yield
-
-
 def verify(master: Master, seed: int, ids: int = IDS) -> tuple[list[str], dict[str, float]]:
     """What went wrong over so many students, and the CPU seconds that each question took."""
     faults: Counter[str] = Counter()
     seconds = dict.fromkeys((problem.name for problem in master.problems), 0.0)
     graders = master.checks(seed, hidden=True)
     sittings = [("", graders, index) for index in range(ids)]
-    if not master.is_exam:
+    if master.problems and not master.is_exam:
         own = shipped(master, seed)
-        own = replace(own, questions=[one for one in own.questions if one.kind != "choose"])
+        keyed = [one for one in own.questions if one.check or one.name in own.pool[0].keys]
+        own = replace(own, questions=keyed)
         sittings += [(" in the notebook", own, index) for index in range(THOROUGH)]
-    with quietly():
+    with rehearsing(master):
         for where, checks, index in sittings:
             student = Student(master, checks, f"s{1000 + index}")
             for problem in (one for one in master.problems if one.name in student.questions):

@@ -4,7 +4,11 @@ from pathlib import Path
 
 from coursekit.course import settings
 from coursekit.course.exercises import generate, leaks
-from coursekit.course.exercises.master import read
+from coursekit.course.exercises.grade import grade_notebook
+from coursekit.course.exercises.master import Master, read
+from coursekit.course.exercises.pool import shipped
+from coursekit.course.exercises.process import SECONDS, spawned
+from coursekit.course.exercises.submission import Submission
 from coursekit.course.exercises.survival import survival
 from coursekit.course.exercises.verify import verify
 from coursekit.errors import InputError
@@ -27,10 +31,11 @@ def _faults(path: Path, ids: int, seed: int | None, list_equivalent: bool) -> li
     edition = settings.load(root).seed
     public = [*root.glob("chapters"), *root.glob("coursekit"), *root.glob("docs")]
     if not master.is_exam:
-        public += generate.write([master], path.parent, root / "exercises", edition)
-        print(f"Wrote {public[-1]}.")
+        public += (written := generate.write([master], root / "exercises", edition))
+        print(*(f"Wrote {one}." for one in written), sep="\n")
     seed = edition if seed is None else seed
     faults, seconds = verify(master, seed, ids)
+    faults += _when_graded(master, seed)
     print(f"{master.name:<28} CPU s  mutants: {'  '.join(COLUMNS)}")
     for name, fates in survival(master, seed).items():
         counts = "  ".join(f"{len(getattr(fates, fate)):{len(fate)}}" for fate in COLUMNS)
@@ -38,4 +43,19 @@ def _faults(path: Path, ids: int, seed: int | None, list_equivalent: bool) -> li
         for label in fates.equivalent if list_equivalent else []:
             print(f"      equivalent: {label}")
         faults += [f"{name}: this mutant earns the marks: {label}" for label in fates.survived]
+    for practice in shipped(master, seed).pool[:1]:
+        for problem in master.problems:
+            if problem.is_own_data and problem.name not in practice.keys:
+                print(f"{problem.name} is the same for everyone, so it is marked only by `grade`.")
     return faults + leaks.quotations(public, [master])
+
+
+def _when_graded(master: Master, seed: int) -> list[str]:
+    """What goes wrong when the solutions are handed in, and run in a folder of their own."""
+    cells = [step if isinstance(step, str) else step.solution for step in master.steps]
+    verdicts, failures = grade_notebook(master, Submission(cells, ""), seed, spawned, SECONDS)
+    return failures + [
+        f"{name}: handed in, the solution is {verdict.status}. {verdict.message}"
+        for name, verdict in verdicts.items()
+        if verdict.status != "right"
+    ]

@@ -8,6 +8,7 @@ import os
 import pickle
 import sys
 import warnings
+from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -16,6 +17,7 @@ from traitlets.config import Config
 from coursekit.course import exercises
 from coursekit.course.exercises.process import MOST_MEMORY, MOST_OUTPUT, RECEIVED
 from coursekit.course.exercises.student import describe, reply
+from coursekit.course.files import write_all
 
 
 class Flood(BaseException):
@@ -118,6 +120,10 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> NoReturn:
 
 def _answer(shell: Shell, request: dict[str, Any]) -> dict[str, Any]:
     if "data" in request:
+        if request["files"]:  # Some may be a chapter's, in the folder next to this one.
+            Path("exercises").mkdir()
+            os.chdir("exercises")
+            write_all(Path.cwd(), request["files"])
         Unchecked.pickled = request["data"]
         vars(exercises)["Exercise"] = Unchecked
         shell.user_ns.update(exercise=Unchecked(), data=Unchecked().data)

@@ -53,7 +53,7 @@ def make(exercise: str, rosters: Sequence[Path] = (), out: Path | None = None) -
     files["course/assignment.json"] = json.dumps({"exercise": name, "people": people}).encode()
     # A master may draw on files beside it, and a student may hand in any exercise by mistake.
     needed = [*course.root.glob("solutions/**/*"), *course.root.glob(settings.FILE)]
-    needed += course.root.glob("chapters/[0-9]*.md")  # course.toml may name them
+    needed += course.root.glob("chapters/**/*")  # course.toml names chapters, and masters tables
     files |= _packed("course", course.root, needed) | _library()
     path = out or folder / f"autograder-{name}.zip"
     write_whole(path, as_zip(files.items()))

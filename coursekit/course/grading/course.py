@@ -15,13 +15,16 @@ from tempfile import TemporaryDirectory
 import coursekit
 from coursekit.course import settings
 from coursekit.course.exercises import generate, leaks
+from coursekit.course.exercises.attachments import quoted_in
 from coursekit.course.exercises.grade import grade_notebook
+from coursekit.course.exercises.handout import given_files
 from coursekit.course.exercises.marking import Start
 from coursekit.course.exercises.master import Master, read_all
 from coursekit.course.exercises.process import Process
 from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.exercises.submission import Submission, parse
 from coursekit.course.exercises.written import MARKER
+from coursekit.course.fingerprints import content_hash
 from coursekit.course.grading.records import Reading, Result
 from coursekit.errors import InputError
 
@@ -48,8 +51,8 @@ def find_root() -> Path:
 
 
 def last_edited(root: Path) -> list[int]:
-    """Something that changes when a master or course.toml does."""
-    paths = [*sorted(root.glob("solutions/**/*.md")), *root.glob(settings.FILE)]
+    """Something that changes when a master, a file beside it or course.toml does."""
+    paths = [*sorted(root.glob("solutions/**/[!.]*.*")), *root.glob(settings.FILE)]
     return [path.stat().st_mtime_ns for path in paths]
 
 
@@ -184,7 +187,10 @@ class Course:
 def _checks_of(master: Master) -> str:
     """Whatever could change a verdict changes this, so a saved result is never taken for fresh."""
     problems = json.dumps([asdict(problem) for problem in master.problems], default=sorted)
-    return fingerprint(master.preamble, master.shared, master.given, problems, RELEASE)
+    unseen = quoted_in(master.source, master.folder)
+    files = given_files(master) | {name: (master.folder / name).read_bytes() for name in unseen}
+    tables = sorted((name, content_hash(content)) for name, content in files.items())
+    return fingerprint(master.preamble, master.shared, master.given, problems, tables, RELEASE)
 
 
 @lru_cache(maxsize=4096)

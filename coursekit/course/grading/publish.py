@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from coursekit.course.exercises.seeds import fingerprint
-from coursekit.course.files import write_whole
+from coursekit.course.files import write_all, write_whole
 from coursekit.course.grading import lms
 from coursekit.course.grading.edits import take_edits
 from coursekit.course.grading.grades import Grade
@@ -14,8 +14,6 @@ from coursekit.course.grading.pages import Feedback, analysis, comments, render
 from coursekit.course.grading.sheets import as_csv, shown
 from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
-
-Files = dict[str, bytes]
 
 
 def publish(term: Term) -> list[str]:
@@ -45,7 +43,7 @@ def publish(term: Term) -> list[str]:
             render("summary.html", term=term, summaries=summaries, analysis=analysis)
         ),
     }
-    _write(folder, files)
+    write_all(folder, files)
     return warnings
 
 
@@ -71,7 +69,7 @@ def _publish_exercise(term: Term, exercise: str, feedback: Feedback) -> None:
             return
         stamp.unlink()
     files = dict(_exercise_files(term, exercise, feedback))
-    _write(folder, files)
+    write_all(folder, files)
     # A file of an earlier run would show an outdated mark.
     ours = [f"feedback/{exercise}/*.html", f"gradescope/{exercise}/*.json"]
     ours += [f"{system}/{exercise}-feedback.zip" for system in ("canvas", "moodle")]
@@ -121,10 +119,3 @@ def _term_rows(term: Term) -> Iterator[list[str]]:
 
 def _encoded(page: str) -> bytes:
     return page.encode(errors="replace")
-
-
-def _write(folder: Path, files: Files) -> None:
-    for name, content in files.items():
-        path = folder / name
-        if not path.exists() or path.read_bytes() != content:
-            write_whole(path, content)

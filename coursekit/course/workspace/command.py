@@ -94,8 +94,10 @@ def describe(changes: Changes, folder: Path) -> list[str]:
     lines += [
         f"  Kept your {name}; its new version is {new}" for name, new in changes.beside.items()
     ]
+    lines += [f"  Updated {name}; your edited one is {old}" for name, old in changes.aside.items()]
     for name, move in changes.carried.items():
-        lines.append(f"  Updated {name}, with your answers in it. Your old file is {move.kept_as}")
+        lines.append(f"  Updated {name}, with your answers in it.")
+        lines += [f"    Your {theirs} is kept as {old}" for theirs, old in move.kept.items()]
         lines += [f"    {change}" for change in move.changes or ["No question has changed."]]
     if changes.carried:
         lines.append("If JupyterLab shows an old version, choose File > Reload Notebook from Disk.")

@@ -172,3 +172,28 @@ def test_an_exam_goes_out_alone_and_its_questions_stay_out_of_the_bundle(clone, 
     edit(clone / "chapters/02-tables.md", "## A table", f"{question} Thank you.")
     assert main(["release"]) == 1
     assert "quotes solutions/exams/final.md" in capsys.readouterr().err
+
+
+def test_a_table_goes_out_with_the_chapter_or_the_master_that_names_it(clone, capsys):
+    (clone / "course.toml").write_bytes(b"")
+    (clone / "solutions/exams").mkdir()
+    shutil.copy(clone / "solutions/01-means.md", clone / "solutions/exams/final.md")
+    for notebook, table in [
+        ("chapters/01-means.md", "one.csv"),
+        ("chapters/02-tables.md", "two.csv"),
+        ("solutions/01-means.md", "first.csv"),
+        ("solutions/02-tables.md", "second.csv"),
+        ("solutions/exams/final.md", "paper.csv"),
+    ]:
+        (clone / notebook).with_name(table).write_bytes(b"x\n1\n")
+        edit(clone / notebook, "SEED = 2027\n", f"SEED = 2027\nopen('{table}').close()\n")
+    (clone / "solutions/key.csv").write_bytes(b"x\n1\n")
+    assert main(["release", "--through", "1"]) == main(["release", "--exam", "final"]) == 0
+    with zipfile.ZipFile(next(clone.glob("dist/course-2027/*.whl"))) as wheel:
+        names = [name.partition("material/")[2] for name in wheel.namelist()]
+    assert {name for name in names if ".csv" in name} == {"chapters/one.csv", "exercises/first.csv"}
+    loose = {path.relative_to(clone / "dist").as_posix() for path in clone.glob("dist/**/*.csv")}
+    assert loose == {"course-2027/site/one.csv", "paper.csv"}
+    edit(clone / "chapters/01-means.md", "'one.csv'", "'../solutions/key.csv'")
+    assert main(["release"]) == 1
+    assert "key.csv, which students would not get" in capsys.readouterr().err

@@ -49,6 +49,28 @@ def hand_in(path, notebook):
     return path
 
 
+def write_heights(path, first=170):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(["cm", str(first), *map(str, range(150, 200))]), encoding="utf-8")
+
+
+def with_table(root, *edits, table="heights.csv"):
+    """The toy's master, rewritten to draw each student's heights from a table beside it."""
+    (root / "solutions").mkdir(exist_ok=True)
+    write_heights(root / "solutions" / table)
+    source = TOY.source
+    for old, new in [
+        ("import match, personal_rng", "import match, personal_rng\nimport pandas as pd"),
+        (".normal(170, 8, size=30)", f'.choice(pd.read_csv("{table}")["cm"], 30)'),
+        ('heights = data["heights"]', f'open("{table}").close()\nheights = data["heights"]'),
+        *edits,
+    ]:
+        assert old in source
+        source = source.replace(old, new)
+    (path := root / "solutions" / TOY_FILE.name).write_text(source, encoding="utf-8")
+    return master.read(path)
+
+
 def toy_course(root):
     (root / "solutions").mkdir()
     shutil.copy(TOY_FILE, root / "solutions")

@@ -9,10 +9,10 @@ import pytest
 from coursekit.course.exercises import generate, master
 from coursekit.course.exercises.grade import grade_notebook
 from coursekit.course.exercises.judge import within
-from coursekit.course.exercises.pool import shipped
+from coursekit.course.exercises.pool import rehearsing, shipped
 from coursekit.course.exercises.process import spawned
 from coursekit.course.exercises.submission import parse
-from coursekit.course.exercises.verify import Student, quietly
+from coursekit.course.exercises.verify import Student
 from tests.course.exercises.classroom import TOY, solved, text
 
 SOLUTIONS = Path(__file__).parents[3] / "solutions"
@@ -25,7 +25,7 @@ def read(number):
 
 @functools.cache
 def student(number):
-    with quietly():
+    with rehearsing(read(number)):
         return Student(read(number), read(number).checks(2027, hidden=True), "s1")
 
 
@@ -38,7 +38,7 @@ def verdict(number, name, old, new):
     solution = problem(number, name).solution
     assert old in solution
     code = solution.replace(old, new) if old else f"{solution}\n{new}"
-    with quietly():
+    with rehearsing(read(number)):
         return student(number).verdict(problem(number, name), code)
 
 
@@ -206,6 +206,6 @@ def test_the_notebook_names_a_slip_that_is_easily_missed(number, name, old, new,
     solution = problem(number, name).solution
     assert old in solution
     packed = parse((SOLUTIONS.with_name("exercises") / f"{read(number).name}.md").read_bytes())
-    with quietly():
+    with rehearsing(read(number)):
         one = Student(read(number), packed.checks(), "s1")
         assert hint in one.verdict(problem(number, name), solution.replace(old, new)).message

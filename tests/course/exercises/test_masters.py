@@ -9,6 +9,7 @@ from coursekit.course import settings
 from coursekit.course.exercises import generate, leaks, master
 from coursekit.course.exercises.survival import survival
 from coursekit.course.exercises.verify import verify
+from coursekit.course.ledger import Ledger
 
 ROOT = Path(__file__).parents[3]
 SEED = settings.load(ROOT).seed
@@ -34,7 +35,8 @@ def test_no_mutant_survives(path):
 def test_the_exercise_has_not_drifted_from_its_master(path):
     committed = (ROOT / "exercises" / path.name).read_text(encoding="utf-8")
     is_current = generate.is_same(committed, generate.render(read(path), SEED))
-    assert is_current, f"Run: coursekit vet solutions/{path.name}"
+    is_recorded = Ledger(ROOT / "exercises", generate.RECORD).is_untouched(path.name)
+    assert is_current and is_recorded, f"Run: coursekit vet solutions/{path.name}"
 
 
 def test_every_exercise_has_a_master_and_no_exam_is_among_them():

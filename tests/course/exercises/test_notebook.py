@@ -151,14 +151,15 @@ def test_an_old_file_says_so_and_its_work_is_carried_into_the_new_one(run, cours
     (course / "exercises" / "01-toy.md").write_text(new, encoding="utf-8")
     assert "out of date" in run(old)
     carried = carry(text(old, ".md").encode(), new)
-    assert carried.changes == ["“7. Centre” has changed.", "“9. Why so” has changed."]
-    submission = parse(carried.text.encode())
+    found = updates.changes(parse(text(old).encode()).checks(), parse(new.encode()).checks())
+    assert found == ["“7. Centre” has changed.", "“9. Why so” has changed."]
+    submission = parse(carried.encode())
     assert submission.written(master.read(course / "01-toy.md").written[0]) == "My reasons."
     for kept in "import math", "A note of mine.", "Now with a prompt.":
-        assert kept in carried.text
-    assert carried.text.count('data["heights"]') == 1
-    assert "# your answer" not in carried.text
-    printed = run(jupytext.reads(carried.text, "md:myst"))
+        assert kept in carried
+    assert carried.count('data["heights"]') == 1
+    assert "# your answer" not in carried
+    printed = run(jupytext.reads(carried, "md:myst"))
     assert "3 of 7" in printed
     assert "out of date" not in printed
-    assert carry(carried.text.encode(), new).text == carried.text
+    assert carry(carried.encode(), new) == carried

@@ -15,9 +15,10 @@ from coursekit.course.exercises.command import check
 from coursekit.course.exercises.grade import grade_notebook
 from coursekit.course.exercises.judge import Judge
 from coursekit.course.exercises.plain import checksum
+from coursekit.course.exercises.pool import rehearsing
 from coursekit.course.exercises.process import spawned
 from coursekit.course.exercises.submission import parse
-from coursekit.course.exercises.verify import Student, quietly
+from coursekit.course.exercises.verify import Student
 
 ROOT = Path(__file__).parents[3]
 HANDED_OUT = zipfile.Path(Path(__file__).with_name("version-1.zip"))
@@ -40,7 +41,7 @@ def worked(name, **answers):
 def test_the_old_checks_run_and_the_grader_agrees_with_them_on_the_same_data(name):
     current, text = worked(name)
     old = parse(text.encode()).checks()
-    with quietly():
+    with rehearsing(current):
         grader = Student(current, current.checks(2027, hidden=True, version=1), "s7")
         judge = Judge(old, "s7", 2027)
         for key, values in judge.data().items():
@@ -57,7 +58,7 @@ def test_the_old_checks_run_and_the_grader_agrees_with_them_on_the_same_data(nam
 def test_every_answer_is_carried_and_none_of_our_old_cells(name):
     _, text = worked(name)
     new = (ROOT / "exercises" / name).read_text(encoding="utf-8")
-    carried = carry(text.encode(), new).text
+    carried = carry(text.encode(), new)
     cells, blank = (jupytext.reads(one, "md:myst").cells for one in (carried, new))
     assert len(cells) == len(blank)
     assert carried.count("### BEGIN") == text.count("### BEGIN")

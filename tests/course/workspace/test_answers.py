@@ -1,11 +1,13 @@
 """An exercise changes after a student has begun it."""
 
+import os
 import shutil
+import zipfile
 
 import pytest
 
 from coursekit.course.cli import main
-from coursekit.course.exercises.generate import generate
+from coursekit.course.exercises.generate import RECORD, generate
 from coursekit.course.workspace import command
 
 NAME = "exercises/07-bootstrap.md"
@@ -19,6 +21,7 @@ def work(tmp_path, pytestconfig, monkeypatch):
     for folder in "solutions", "exercises":
         (clone / folder).mkdir(parents=True)
         shutil.copy(pytestconfig.rootpath / folder / "07-bootstrap.md", clone / folder)
+    shutil.copy(pytestconfig.rootpath / "exercises" / RECORD, clone / "exercises")
     monkeypatch.setattr(command, "material", lambda: clone)
     main(["start", str(work)])
     replace(work / NAME, 'STUDENT_ID = ""', 'STUDENT_ID = "s1"')
@@ -52,3 +55,32 @@ def test_an_old_version_saved_over_the_new_one_is_carried_again(work):
     assert b"Given a flat array" in (work / NAME).read_bytes()
     assert b"size=values.size" in (work / NAME).read_bytes()
     assert (work / "exercises/07-bootstrap.old.md").read_bytes() == theirs
+
+
+@pytest.mark.parametrize("plain", ["begun", "untouched", "deleted"])
+def test_answers_in_a_new_copy_of_release_0_1_move_too(work, pytestconfig, capsys, plain):
+    main(["start", str(work)])
+    copy, fresh = work / "exercises/07-bootstrap.new.md", work.parent / "clone" / NAME
+    with zipfile.ZipFile(pytestconfig.rootpath / "tests/course/exercises/version-1.zip") as old:
+        for path in copy, work / NAME:
+            path.write_bytes(old.read("07-bootstrap.md"))
+    replace(work / NAME, 'STUDENT_ID = ""', 'STUDENT_ID = "s1"')
+    replace(work / NAME, "return ...", "return 'first thoughts'")
+    replace(work / NAME, "typical_wait = ...", "typical_wait = 'only here'")
+    os.utime(work / NAME, (1e9, 1e9))
+    replace(copy, "return ...", ANSWER)
+    replace(copy, "*Write here.*", "My reasons.")
+    theirs = copy.read_bytes()
+    if plain == "untouched":
+        shutil.copy(fresh, work / NAME)
+    elif plain == "deleted":
+        (work / NAME).unlink()
+    main(["start", str(work)])
+    text = (work / NAME).read_text(encoding="utf-8")
+    assert ANSWER in text and "My reasons." in text and "Given a flat array" in text
+    assert "first thoughts" not in text
+    assert ("only here" in text) == ('STUDENT_ID = "s1"' in text) == (plain == "begun")
+    assert theirs in [path.read_bytes() for path in work.glob("exercises/*.old*.md")]
+    capsys.readouterr()
+    main(["start", str(work)])
+    assert "up to date" in capsys.readouterr().out

@@ -1,0 +1,14 @@
+"""A master's code takes turns, so neither it nor the imports it sets off need be thread-safe."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, nullcontext
+
+_TURN = threading.Lock()
+
+
+@contextmanager
+def turn(folder: str) -> Iterator[None]:
+    """Run alone and, if a folder is given, among its files."""
+    with _TURN, chdir(folder) if folder else nullcontext():
+        yield
