@@ -6,7 +6,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from scipy import stats
 
 from coursekit.bootstrapping import BootstrapResult, Interval
 from coursekit.course.figures.shapes import arrow, box, canvas
@@ -147,6 +148,90 @@ def maxima(real_gaps: np.ndarray, bootstrap_gaps: np.ndarray) -> None:
     right.set(title="Resamples", xlabel="gap below the sample's maximum")
     right.set_xlim(-0.04 * reach, reach)
     left.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def richest_fifth(incomes: np.ndarray) -> None:
+    """The households from poorest to richest, with the richest fifth picked out."""
+    _, ax = plt.subplots(figsize=(7.25, 2.3))
+    ordered, rest = np.sort(incomes), len(incomes) - len(incomes) // 5
+    edges = np.arange(len(incomes) + 1)
+    ax.stairs(ordered[:rest], edges[: rest + 1], fill=True, color="C0", label="the rest")
+    ax.stairs(ordered[rest:], edges[rest:], fill=True, color="C1", label="the richest fifth")
+    ax.set(xlabel="households, from poorest to richest", ylabel="income (francs)")
+    ax.legend(loc="upper left")
+
+
+def growing(replicates: np.ndarray, count: int, estimate: float) -> None:
+    """The first `count` replicates, on an axis that has room for them all."""
+    _, ax = plt.subplots(figsize=(7.25, 2.1))
+    first = replicates[:count]
+    ax.hist(first, np.histogram_bin_edges(replicates, 45).tolist(), color="C0")
+    ax.axvline(estimate, color="black", linewidth=1.2, label="estimate")
+    ax.set(xlabel="top share in a resample", ylabel="resamples")
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_locator(MaxNLocator(3, integer=True))
+    ax.legend(title=f"SD: {100 * first.std(ddof=1):.2f} points", loc="upper right")
+
+
+def patients(levels: np.ndarray) -> None:
+    """A dot for each patient's bilirubin, stacked to the nearest half unit, and their mean."""
+    _, ax = plt.subplots(figsize=(7.25, 1.5))
+    rounded = pd.Series(np.round(2 * levels) / 2)
+    ax.plot(rounded, rounded.groupby(rounded).cumcount(), "o", markersize=8)
+    ax.axvline(levels.mean(), color="black", linewidth=1.2, label=f"mean: {levels.mean():.1f}")
+    ax.set(xlabel="bilirubin (mg/dl)", yticks=[], ymargin=0.2)
+    ax.spines["left"].set_visible(False)
+    ax.legend(loc="upper right")
+
+
+def under_replicates(result: BootstrapResult, methods: Sequence[str], level: float) -> None:
+    """The replicates of a mean, with each method's interval beneath. The last is in orange."""
+    strip = 0.2 * len(methods)
+    _, (above, below) = plt.subplots(
+        2, figsize=(7.25, 1.6 + strip), sharex=True, height_ratios=[max(1.2 - strip, 0.6), strip]
+    )
+    above.hist(result.replicates, 50, color="C5")
+    above.set_axis_off()
+    for row, method in enumerate(methods):
+        low, high = result.interval(level, method)
+        below.hlines(row, low, high, color="C1" if method == methods[-1] else "C0", linewidth=7)
+        below.text(low - 0.05, row, f"{low:.1f}", ha="right", va="center")
+        below.text(high + 0.05, row, f"{high:.1f}", va="center")
+    for ax in above, below:
+        ax.axvline(result.estimate, color="black", linewidth=1.2)
+    _name_rows(below, list(methods))
+    below.set(xlabel="mean bilirubin (mg/dl)", xlim=(0.5, None))
+
+
+def t_ratios(t_star: np.ndarray, tails: np.ndarray) -> None:
+    """The studentized errors of the resamples, with their quantiles at `tails`."""
+    _, ax = plt.subplots(figsize=(7.25, 1.8))
+    ax.hist(t_star, 80, range=(np.quantile(t_star, 0.005), t_star.max()), color="C5")
+    for tail, end in zip(tails, np.quantile(t_star, tails), strict=True):
+        ax.axvline(end, color="C3")
+        ax.text(end, 1.03, f"{tail:.1%} below", ha="center", transform=ax.get_xaxis_transform())
+    ax.set(xlabel="t*, a resample's error in units of its own SE", yticks=[])
+    ax.spines["left"].set_visible(False)
+
+
+def pulls(values: np.ndarray, d: np.ndarray) -> None:
+    """How far each patient pulls the mean, from the lowest value to the highest."""
+    _, ax = plt.subplots(figsize=(7.25, 1.6))
+    ordered = d[np.argsort(values)]
+    ax.bar(range(len(d)), ordered, color=["C1" if pull > 0 else "C0" for pull in ordered])
+    ax.axhline(0, color="black", linewidth=1)
+    ax.set(xlabel="patients, from lowest bilirubin to highest", ylabel="pull", xticks=[])
+
+
+def multipliers(df: float, level: float) -> None:
+    """Student's multiplier against the degrees of freedom, marked at `df`."""
+    _, ax = plt.subplots(figsize=(7.25, 1.8))
+    counts, tail = np.linspace(3, 40, 150), (1 + level) / 2
+    ax.plot(counts, stats.t.ppf(tail, counts), label="Student's t")
+    ax.axhline(z := stats.norm.ppf(tail), label=f"{z:.2f}, for a known SE", **TRUTH)
+    ax.plot(df, stats.t.ppf(tail, df), "o", color="C1", markersize=9, label="our patients")
+    ax.set(xlabel="degrees of freedom", ylabel="multiplier")
+    ax.legend(loc="upper right")
 
 
 def _name_rows(ax: Axes, names: list[str]) -> None:

@@ -1,0 +1,32 @@
+"""Plain charts that several lectures draw."""
+
+from collections.abc import Collection, Mapping
+
+import matplotlib.pyplot as plt
+
+
+def bars(
+    values: Mapping[str, float],
+    label: str,
+    form: str = "{:.0%}",
+    marked: Collection[str] = (),
+    target: float | None = None,
+) -> None:
+    """A bar for each name, with its value written in `form`, and a dashed line at any `target`.
+
+    The bars that are named in `marked` are orange.
+    """
+    names, lengths = zip(*values.items(), strict=True)
+    _, ax = plt.subplots(figsize=(7, 0.6 + 0.36 * len(names)))
+    ax.barh(names, lengths, 0.7, color=["C1" if name in marked else "C0" for name in names])
+    if target is not None:
+        ax.axvline(target, color="black", linestyle="--", linewidth=1.2)
+    # In a column of their own, the values cannot run into the line.
+    column = ax.secondary_yaxis("right")
+    column.set_yticks(range(len(names)), [form.format(length) for length in lengths])
+    column.spines["right"].set_visible(False)
+    column.tick_params(length=0, labelcolor="black")
+    ax.tick_params(axis="y", length=0, labelcolor="black")
+    ax.xaxis.set_major_formatter(lambda value, _: form.format(value))
+    ax.set_xlabel(label)
+    ax.invert_yaxis()
