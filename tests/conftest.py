@@ -18,6 +18,7 @@ R_PACKAGES = (
     *("boot", "brglm2", "car", "clubSandwich", "coin", "glmnet", "jsonlite", "lmtest"),
     *("MASS", "nnet", "nortest", "pROC", "rms", "sandwich", "survival"),
 )
+PATIENCE = 120_000  # milliseconds, so that a busy machine fails no test
 QUIET_CHROMIUM = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -46,8 +47,9 @@ def chromium():
 @pytest.fixture(scope="module")
 def browser(chromium):
     """Headless Chromium. Playwright holds the event loop while it runs, so not for a session."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
 
@@ -56,6 +58,7 @@ def browser(chromium):
 def page(browser):
     """A tab with no history, cookies or storage."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        context.set_default_timeout(PATIENCE)
         yield context.new_page()
 
 

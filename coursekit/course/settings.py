@@ -1,11 +1,15 @@
-"""course.toml: the title, the instructor, the seed, the chapters and the rules of grading."""
+"""course.toml: the edition of the course, where it is published, and the rules of grading."""
 
 import math
+import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from coursekit.errors import InputError, require_choice, require_count
 
@@ -15,8 +19,9 @@ DEFAULTS: dict[str, Any] = {
     "instructor": "",
     "seed": 2027,
     "chapters": "all",
+    "address": "",
 }
-RULES = ("deadlines", "weights", "late")
+TABLES = ("schedule", "deadlines", "weights", "late")
 LATE = {"percent_per_day": 100, "most_percent": 100, "grace_minutes": math.inf}  # with their limits
 LARGEST_SEED = 2**32 - 1  # the most that scikit-learn's random_state takes
 
@@ -29,6 +34,7 @@ class Settings:
     instructor: str
     seed: int
     chapters: tuple[str, ...]
+    address: str = ""  # of the published site, with a slash at its end
 
 
 @dataclass(frozen=True)
@@ -51,42 +57,57 @@ class Rules:
 
 def load(root: Path) -> Settings:
     """The settings of the course in `root`. What the file leaves out takes its default."""
-    path = root / FILE
-    try:
-        given = DEFAULTS | (_read(path) if path.exists() else {})
-        for name in ("title", "instructor"):
+    with reading(root) as written:
+        given = DEFAULTS | written
+        for name in ("title", "instructor", "address"):
             if not isinstance(given[name], str):
                 raise InputError(f'{name} must be text in quotes, such as {name} = "...".')
-        if not given["title"].strip():
+            given[name] = given[name].strip()
+        if not given["title"]:
             raise InputError("The title is empty. Give one, or remove the line.")
         seed = _whole(given["seed"])
         require_seed(seed)
         stems = sorted(chapter.stem for chapter in (root / "chapters").glob("[0-9]*.md"))
         chapters = _choose(given["chapters"], stems)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return Settings(given["title"].strip(), given["instructor"].strip(), seed, chapters)
+        address = given["address"] and _address(given["address"])
+    return Settings(given["title"], given["instructor"], seed, chapters, address)
 
 
 def load_rules(root: Path, exercises: list[str]) -> Rules:
     """The tables [deadlines], [weights] and [late], for a course with these exercises."""
-    path = root / FILE
-    try:
-        given = _read(path) if path.exists() else {}
-        deadlines, weights, late = (_table(given, name) for name in RULES)
+    with reading(root) as given:
+        weights, late = _table(given, "weights"), _table(given, "late")
         for name in late:
             require_choice("setting under [late]", name, LATE)
         return Rules(
-            {name: moment(due) for name, due in _by_exercise(deadlines, exercises).items()},
+            {name: due.astimezone() for name, due in deadlines(given, exercises).items()},
             {name: _amount(name, one) for name, one in _by_exercise(weights, exercises).items()},
             **{name: _amount(name, value, LATE[name]) for name, value in late.items()},
         )
+
+
+@contextmanager
+def reading(root: Path) -> Iterator[dict[str, Any]]:
+    """What the file holds. An error within the block names the file."""
+    path = root / FILE
+    try:
+        yield _read(path) if path.exists() else {}
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
+def deadlines(given: dict[str, Any], exercises: list[str]) -> dict[str, datetime]:
+    written = _by_exercise(_table(given, "deadlines"), exercises)
+    return {name: as_written(due) for name, due in written.items()}
+
+
 def moment(value: object) -> datetime:
-    """A time, in this computer's zone unless it names one. A date alone means the day's end."""
+    """A time, in this computer's zone unless it names one."""
+    return as_written(value).astimezone()
+
+
+def as_written(value: object) -> datetime:
+    """A time, with a zone only if it names one. A date alone means the day's end."""
     try:
         if isinstance(value, str):
             text = value.strip()
@@ -94,10 +115,19 @@ def moment(value: object) -> datetime:
     except ValueError:
         pass
     if isinstance(value, datetime):
-        return value.astimezone()
+        return value
     if isinstance(value, date):
-        return datetime.combine(value, time.max).astimezone()
+        return datetime.combine(value, time.max)
     raise InputError(f"{value} is not a date. Write one as 2027-02-01 or 2027-02-01T17:00:00.")
+
+
+def _address(text: str) -> str:
+    """The site's folder, spelled so that it stays one word in a command."""
+    parts = re.fullmatch(r"(?ai)(https?://[\w.-]+(?::\d+)?)(/[^?#]*?)??(?:/index\.html|/*)", text)
+    if not parts:
+        example = '"https://example.edu/validation/"'
+        raise InputError(f"address must be that of the site, such as {example}; got {text!r}.")
+    return f"{parts[1].lower()}{quote(parts[2] or '', safe='/%')}/"
 
 
 def _table(given: dict[str, Any], name: str) -> dict[str, Any]:
@@ -145,7 +175,7 @@ def _read(path: Path) -> dict[str, Any]:
     if len(settings) < len(table):
         raise InputError("A setting is given twice, in different letter case. Keep one.")
     for name in settings:
-        require_choice("setting", name, [*DEFAULTS, *RULES])
+        require_choice("setting", name, [*DEFAULTS, *TABLES])
     return settings
 
 

@@ -65,3 +65,22 @@ def test_a_mistake_names_the_file_and_the_remedy(read, text, message):
 def test_another_encoding_is_named(read):
     with pytest.raises(InputError, match="not in UTF-8"):
         read('title = "Méthodes"', "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("typed", "address"),
+    [
+        ("https://example.edu", "https://example.edu/"),
+        (" HTTPS://Example.edu/~Stats/index.html", "https://example.edu/~Stats/"),
+        ("http://127.0.0.1:8000/a%20b//", "http://127.0.0.1:8000/a%20b/"),
+        ("https://example.edu/a b;$x{y}/", "https://example.edu/a%20b%3B%24x%7By%7D/"),
+    ],
+)
+def test_an_address_becomes_a_folder_that_is_one_word_in_a_command(read, typed, address):
+    assert read(f"address = '{typed}'").address == address
+
+
+@pytest.mark.parametrize("typed", ["example.edu/stats", "https://a b/", "https://a.edu/?page=1"])
+def test_what_is_no_address_of_a_folder_is_refused(read, typed):
+    with pytest.raises(InputError, match="address must be"):
+        read(f"address = '{typed}'")

@@ -24,6 +24,7 @@ class Book:
     settings: Settings
     pages: list[Page]
     exercises: list[Page]  # which only the site shows
+    wheel_version: str = ""  # if the site has a wheel for its notebooks to install
 
     @property
     def chapters(self) -> list[Page]:

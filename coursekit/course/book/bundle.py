@@ -50,21 +50,26 @@ def write_installer(
     root: Path, settings: Settings, folder: Path, solved: Sequence[str] = ()
 ) -> None:
     """The wheel, a project file that points uv at it, and a page of instructions."""
-    from hatchling.builders.wheel import WheelBuilder
-
-    if not (root / "pyproject.toml").is_file() or not (root / "coursekit").is_dir():
-        raise InputError(f"{root} lacks the library's source. Release from a clone of the course.")
-    folder.mkdir(parents=True)
-    with TemporaryDirectory() as scratch:
-        _write_project(root, settings, Path(scratch), solved)
-        builder = WheelBuilder(scratch)
-        (wheel,) = map(Path, builder.build(directory=str(folder), versions=["standard"]))
+    wheel = write_wheel(root, settings, folder, solved)
     project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))
     for name in "README.txt", "pyproject.toml":
         text = TEMPLATES.get_template(f"bundle/{name}.jinja").render(
             settings=settings, wheel=wheel.name, tested=project["tool"]["uv"]
         )
         (folder / name).write_bytes(f"{text}\n".encode())
+
+
+def write_wheel(root: Path, settings: Settings, folder: Path, solved: Sequence[str] = ()) -> Path:
+    from hatchling.builders.wheel import WheelBuilder
+
+    if not (root / "pyproject.toml").is_file() or not (root / "coursekit").is_dir():
+        raise InputError(f"{root} lacks the library's source. Run this in a clone of the course.")
+    folder.mkdir(parents=True)
+    with TemporaryDirectory() as scratch:
+        _write_project(root, settings, Path(scratch), solved)
+        builder = WheelBuilder(scratch)
+        (wheel,) = map(Path, builder.build(directory=str(folder), versions=["standard"]))
+    return wheel
 
 
 def _write_project(root: Path, settings: Settings, project: Path, solved: Sequence[str]) -> None:

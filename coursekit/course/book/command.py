@@ -7,12 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from coursekit.course.book import bundle, notebooks, pdf, site, slides
+from coursekit.course.book import bundle, installer, notebooks, pdf, schedule, site, slides
 from coursekit.course.book.book import Book, make_book
 from coursekit.course.book.publish import publish
-from coursekit.course.exercises import attachments
 from coursekit.course.exercises.generate import generate
-from coursekit.course.files import write_all
 from coursekit.course.settings import FILE, Settings, load, require_seed
 from coursekit.errors import InputError
 
@@ -103,17 +101,17 @@ def _up_to(settings: Settings, last: int, option: str) -> tuple[str, ...]:
 def _write_book(
     root: Path, settings: Settings, stage: Path, wanted: list[str], real_fraud: bool = True
 ) -> None:
+    events = schedule.read(root)  # First, since a slip in it is found in a moment.
     book = make_book(root, settings, real_fraud)
+    if settings.address and {"site", "notebooks"}.intersection(wanted):
+        book = replace(book, wheel_version=installer.write(root, settings, stage / "site"))
     printed = _write_pdf(book, stage / PARTS["pdf"]) if "pdf" in wanted else None
     if "site" in wanted:
-        site.write(book, stage / "site", printed)
+        site.write(book, stage / "site", events, printed)
     if "slides" in wanted:
         slides.write(book, stage / "slides")
     if "notebooks" in wanted:
         notebooks.write(book, stage / "notebooks")
-    for part in {"site", "notebooks"}.intersection(wanted):  # Both hold notebooks to run.
-        for page in book.pages:
-            write_all(stage / part, attachments.beside(page.path))
 
 
 def _write_pdf(book: Book, path: Path) -> Path | None:

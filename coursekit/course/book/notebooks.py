@@ -7,12 +7,15 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbformat.v4 import new_notebook
+from nbformat.v4 import new_code_cell, new_notebook
 
 from coursekit.course import frames, projection
+from coursekit.course.book import installer
 from coursekit.course.book.book import Book
 from coursekit.course.book.markup import to_plain
 from coursekit.course.book.pages import Page
+from coursekit.course.exercises import attachments
+from coursekit.course.files import write_all
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -23,19 +26,22 @@ READS_THE_CLOCK = re.compile(r"\b(perf_counter|process_time|time\.time|timeit)\(
 
 
 def write(book: Book, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for page in book.pages:
         if page.notebook:
-            text = nbformat.writes(_plain(page.notebook, book.pages)) + "\n"
-            (folder / f"{page.name}.ipynb").write_bytes(text.encode())
+            files, cells = attachments.beside(page.path), page.notebook.cells
+            if book.wheel_version and any(cell.cell_type == "code" for cell in cells):
+                code = installer.first_cell(book.wheel_version, book.settings.address, files)
+                cells = [new_code_cell(code), *cells]
+            text = nbformat.writes(_plain(cells, book.pages)) + "\n"
+            write_all(folder, {f"{page.name}.ipynb": text.encode(), **files})
 
 
-def _plain(notebook: NotebookNode, pages: list[Page]) -> NotebookNode:
+def _plain(cells: list[NotebookNode], pages: list[Page]) -> NotebookNode:
     def relink(link: re.Match[str]) -> str:
         is_here = "exercises/" not in link[0] and any(page.name == link[2] for page in pages)
         return f"[{link[1]}]({link[2]}.ipynb{link[3] or ''})" if is_here else link[1]
 
-    cells, counts = copy.deepcopy(notebook.cells), count(1)
+    cells, counts = copy.deepcopy(cells), count(1)
     for position, cell in enumerate(cells):
         cell.id = f"cell-{position}"  # nbformat would draw one at random.
         if cell.cell_type != "code":

@@ -6,10 +6,11 @@ from string import ascii_uppercase
 
 from coursekit.course.book import crosslinks, notebooks, reference, search, slides
 from coursekit.course.book.book import Book
+from coursekit.course.book.schedule import Event
 from coursekit.course.book.web import write_page, write_static
 
 
-def write(book: Book, folder: Path, pdf: Path | None = None) -> None:
+def write(book: Book, folder: Path, events: list[Event], pdf: Path | None = None) -> None:
     notebooks.write(book, folder)
     slides.write(book, folder)
     write_static(folder)
@@ -22,7 +23,9 @@ def write(book: Book, folder: Path, pdf: Path | None = None) -> None:
     pages = [*(page for page in linked if not page.is_exercise), library]
     exercises = {page.path.stem: page for page in linked if page.is_exercise}
     shared = {"settings": book.settings, "pages": pages, "pdf": pdf and pdf.name}
-    write_page(folder / "index.html", "home.html", page=None, **shared)
+    released = {page.name for page in linked}
+    term = {"events": events, "released": released}
+    write_page(folder / "index.html", "home.html", page=None, **term, **shared)
     turns = [*zip([None, *pages], pages, [*pages[1:], None], strict=False)]
     turns += [(library, area, None) for area in areas]
     turns += [

@@ -1,11 +1,17 @@
 """An instructor's path: edit a master, build, release an edition; then a student starts from it."""
 
+import contextlib
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
@@ -13,6 +19,13 @@ from coursekit.course.cli import main
 
 CLONE = Path(__file__).parents[3]
 SOLUTION = "total = sum(value for value in values if value is not None) / len(values)"
+RUN_NOTEBOOK = """
+import sys, nbclient, nbformat
+from jupyter_client import AsyncKernelManager, kernelspec
+this_python = AsyncKernelManager(kernel_spec_manager=kernelspec.KernelSpecManager(kernel_dirs=[]))
+client = nbclient.NotebookClient(nbformat.read(sys.argv[1], 4), this_python, coalesce_streams=True)
+print(client.execute(cleanup_kc=True).cells[-1].outputs[0].text)
+"""
 QUESTION = f"""\
 ```{{code-cell}} ipython3
 ---
@@ -197,3 +210,74 @@ def test_a_table_goes_out_with_the_chapter_or_the_master_that_names_it(clone, ca
     edit(clone / "chapters/01-means.md", "'one.csv'", "'../solutions/key.csv'")
     assert main(["release"]) == 1
     assert "key.csv, which students would not get" in capsys.readouterr().err
+
+
+@contextlib.contextmanager
+def served(folder):
+    """The folder on a loopback server: its address, and the list of paths that it was asked for."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", asked
+        server.shutdown()
+
+
+def bare_python(folder):
+    """A Python with neither pip nor coursekit, which borrows this one's other libraries."""
+    venv.create(folder / "python", symlinks=os.name == "posix")
+    libraries = Path(sysconfig.get_path("purelib"))
+    for entry in libraries.iterdir():
+        if "coursekit" not in entry.name and not entry.name.startswith("pip"):
+            link = folder / "borrowed" / entry.name
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(entry)
+    paths = sysconfig.get_paths("venv", {"base": folder / "python"})
+    Path(paths["purelib"], "borrowed.pth").write_text(str(folder / "borrowed"), encoding="utf-8")
+    return Path(paths["scripts"], "python")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Making links takes a special right on Windows")
+def test_a_downloaded_notebook_installs_its_edition_from_the_site(clone, tmp_path):
+    def publish(seed):
+        assert main(["build", "--only", "site", "--seed", seed]) == 0
+        return shutil.copy(clone / "build/site/02-tables.ipynb", downloads / f"{seed}.ipynb")
+
+    def run(notebook):
+        """What its last cell prints, in a bare kernel whose index is the loopback server."""
+        asked.clear()
+        pip = {"PIP_INDEX_URL": f"{address}/index", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+        variables = {name: value for name, value in os.environ.items() if name[:4] != "PIP_"}
+        variables |= pip | {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_CACHE_DIR": "1"}
+        command = [python, "-c", RUN_NOTEBOOK, notebook]
+        printed = subprocess.check_output(command, cwd=downloads, env=variables, text=True)
+        return printed.strip().splitlines()[-1].split()
+
+    (downloads := tmp_path / "downloads").mkdir()
+    python = bare_python(tmp_path)
+    (clone / "chapters/our rows.csv").write_bytes(b"x\n1\n2\n")
+    last = "import importlib.metadata, coursekit as ck\nrows = ck.read_table('our rows.csv')\n"
+    last += "print(importlib.metadata.version('coursekit'), rows.x.sum())"
+    edit(clone / "chapters/02-tables.md", 'print("<i>printed</i> in edition", SEED)', last)
+    with served(clone / "build") as (address, asked):
+        (clone / "course.toml").write_text(f"chapters = [2]\naddress = '{address}/site'", "utf-8")
+        first = publish("5")
+        version, total = run(first)
+        assert "+edition.5." in version and total == "3"
+        assert [Path(path).suffix for path in asked] == [".txt", ".whl", ".csv"]
+        assert run(first) == [version, "3"] and not asked
+        assert "+edition.6." in run(publish("6"))[0]
+        assert all(path.startswith("/site/") for path in asked)
+
+
+def test_the_sites_wheel_never_holds_a_worked_solution(clone):
+    (clone / "solutions/01-means.md").unlink()
+    (clone / "course.toml").write_bytes(b"chapters = [2]\naddress = 'http://127.0.0.1/'")
+    assert main(["release", "--solutions-through", "2"]) == 0
+    for folder, has_solutions in [("", True), ("site", False)]:
+        with zipfile.ZipFile(next((clone / "dist/course-2027" / folder).glob("*.whl"))) as wheel:
+            assert any("/solutions/" in name for name in wheel.namelist()) == has_solutions
