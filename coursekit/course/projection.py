@@ -54,6 +54,7 @@ def _simplify(ax: Axes) -> None:
     for axis in ax.xaxis, ax.yaxis:
         if isinstance(axis.get_major_formatter(), LogFormatter):  # Its powers would be tiny.
             axis.set_major_formatter("{x:,g}")
+            axis.reset_ticks()
         if isinstance(axis.get_minor_formatter(), LogFormatter):
             axis.set_minor_formatter(NullFormatter())
     for dots in ax.collections:
