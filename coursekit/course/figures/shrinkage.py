@@ -11,6 +11,13 @@ from matplotlib.ticker import NullLocator
 from coursekit.models import Fitted
 
 TRUTH: dict = {"color": "black", "linestyle": "--", "linewidth": 1.2}
+PLAIN_NAMES = {
+    "size[T.medium]": "medium size",
+    "size[T.small]": "small size",
+    "log(nodes)": "nodes",
+    "log1p(pgr)": "pgr receptor",
+    "log1p(er)": "er receptor",
+}
 
 
 def by_risk(ax: Axes, observed: pd.Series, risk: pd.Series, groups: int, colour: str) -> None:
@@ -38,8 +45,9 @@ def at_penalty(slopes: pd.DataFrame, observed: pd.Series, risk: pd.Series, title
     for name, colour, height in zip(slopes, ["0.8", "C0"], [0.8, 0.45], strict=True):
         left.barh(rows, slopes[name], height, color=colour, label=name)
     left.axvline(0, color="black", linewidth=1)
-    left.set_yticks(rows, list(slopes.index))
+    left.set_yticks(rows, list(slopes.rename(PLAIN_NAMES).index))
     left.set(xlabel="slope per SD", ylim=(len(rows) - 0.4, -0.6))
+    left.locator_params(axis="x", nbins=5)
     left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     by_risk(right, observed, risk, 10, "C2")
     right.set_title(title)
@@ -71,3 +79,16 @@ def needed_and_applied(panels: Mapping[str, pd.DataFrame]) -> None:
         ax.scatter(runs["needed"], runs["applied"], s=22, color="C1")
         ax.set(title=title, xlabel="factor that was needed")
     axes[0].set(ylabel="factor that ridge applied", xlim=(0, None), ylim=(0, 1.1))
+
+
+def noisy_slopes(small: pd.DataFrame, large: pd.Series) -> None:
+    """The slopes of several small studies, one to a row of `small`, around those of a large one."""
+    _, ax = plt.subplots(figsize=(7.25, 2.8))
+    places = np.arange(len(large))
+    dots = ax.plot(small.T.to_numpy(), places, "o", color="C0", alpha=0.6)
+    dots[0].set_label("one clinic")
+    ax.plot(large, places, "k|", markersize=20, markeredgewidth=2.5, label="all the women")
+    ax.axvline(0, color="0.6", linewidth=1)
+    ax.set_yticks(places, list(large.rename(PLAIN_NAMES).index))
+    ax.set(xlabel="change in log-odds for one SD of the predictor", ylim=(len(large) - 0.5, -0.5))
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
