@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 from matplotlib.ticker import NullLocator
 
+from coursekit.course.figures.shapes import arrow, box, canvas
 from coursekit.plots.simulation import TRUTH
 from coursekit.plots.validation import ABOVE
 
@@ -92,3 +93,45 @@ def bias_and_spread(summaries: Mapping[int, pd.DataFrame]) -> None:
     axes[0].axhline(0, **TRUTH)
     axes[1].set_ylim(bottom=0)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+
+
+def two_worlds() -> None:
+    """The real fit and a refit, each with the rows that give its apparent and its true error."""
+    ax = canvas(7.25, 2.5)
+    worlds = [
+        (1.85, "Real\nworld", "The population", "The sample", "The fit"),
+        (0.6, "Bootstrap\nworld", "The sample", "A resample", "A refit"),
+    ]
+    for y, world, whole, part, fit in worlds:
+        ax.text(0.05, y, world, va="center", fontweight="bold")
+        box(ax, (2.1, y), (1.7, 0.85), f"{whole}\ngives the\ntrue error", "C2")
+        box(ax, (4.4, y), (1.7, 0.85), f"{part}\ngives the\napparent error", "C0")
+        box(ax, (6.5, y), (1.3, 0.85), fit, "C6")
+        for start, verb in (2.95, "draw"), (5.25, "fit"):
+            arrow(ax, (start, y), (start + 0.6, y))
+            ax.text(start + 0.3, y + 0.1, verb, ha="center")
+
+
+def memory(sample: pd.DataFrame, predict: Callable[[pd.DataFrame], np.ndarray]) -> None:
+    """Rows labelled by a coin, and a rule's prediction at every x."""
+    _, ax = plt.subplots(figsize=(7, 2.2))
+    grid = pd.DataFrame({"x": np.linspace(sample["x"].min() - 0.2, sample["x"].max() + 0.2, 900)})
+    ax.plot(grid["x"], predict(grid), color="C1", linewidth=1.2, label="the rule's prediction")
+    ax.plot(sample["x"], sample["y"], "o", color="C0", label="training rows")
+    ax.set_yticks([0, 1], ["tails", "heads"])
+    ax.set(xlabel="a predictor that has nothing to do with the coin", ylim=(-0.2, 1.2))
+    ax.legend(**ABOVE)
+
+
+def road(apparent: float, oob: float, gamma: float) -> None:
+    """The out-of-bag error, on its way from the apparent error to the no-information error."""
+    _, ax = plt.subplots(figsize=(7, 1.3))
+    ax.plot([apparent, gamma], [0, 0], color="0.8", linewidth=8)
+    ax.plot([apparent, oob], [0, 0], color="C1", linewidth=8)
+    for name, error in {"apparent": apparent, "out-of-bag": oob, "no information": gamma}.items():
+        ax.plot(error, 0, "o", color="black", markersize=11)
+        ax.text(error, 0.4, name, ha="center")
+        ax.text(error, -0.4, f"{error:,.0f}", ha="center", va="top")
+    ax.set_ylim(-1, 1)
+    ax.margins(x=0.15)
+    ax.set_axis_off()

@@ -21,8 +21,8 @@ def boundaries(fits: Mapping[str, Any], rows: pd.DataFrame, x: str, y: str, labe
             ax.plot(some[x], some[y], ".", color=colour, markersize=3, label=kind)
         chance = fitted.predict(grid).to_numpy().reshape(across.shape)
         ax.contour(across, up, chance, [0.5], colors="black", linewidths=1.5)
-        ax.set(title=name, xlabel=x)
-    panels[0].set_ylabel(y)
+        ax.set(title=name, xlabel=x.replace("_", " "))
+    panels[0].set_ylabel(y.replace("_", " "))
     key = panels[0].get_legend_handles_labels()
     figure.legend(*key, loc="outside lower center", ncols=2, markerscale=3)
 
@@ -69,3 +69,31 @@ def procedure() -> None:
     box(ax, (4.24, 0.5), (3.4, 0.5), "The test rows wait, unseen", "C2")
     arrow(ax, (0.8, 1.5), (2.54, 0.5), bend=0.3, colour="C2")
     arrow(ax, (5.94, 0.5), (7.68, 1.5), bend=0.3, colour="C2")
+
+
+def two_orders() -> None:
+    """The same three steps in two orders: genes chosen before the split, and after it."""
+    ax = canvas(7.25, 2.2)
+    choose, hold, fit = "Choose the genes", "Hold out a fold", "Fit, and score\non the fold"
+    orders = [
+        (1.65, "Leaks", [(f"{choose}\nfrom all rows", "C3"), (hold, "C1"), (fit, "C6")]),
+        (0.55, "Sound", [(hold, "C1"), (f"{choose}\nfrom the rest", "C0"), (fit, "C6")]),
+    ]
+    for y, verdict, steps in orders:
+        ax.text(0.1, y, verdict, va="center", fontsize=13)
+        for step, (text, colour) in enumerate(steps):
+            centre = 1.85 + 2.2 * step
+            box(ax, (centre, y), (1.8, 0.8), text, colour, fontsize=13)
+            if step:
+                arrow(ax, (centre - 1.3, y), (centre - 0.9, y))
+
+
+def polynomials(fits: Mapping[int, Any], rows: pd.DataFrame) -> None:
+    """A panel for each degree: the rows, and the fitted curve."""
+    grid = pd.DataFrame({"x": np.linspace(rows["x"].min(), rows["x"].max(), 200)})
+    _, panels = plt.subplots(1, len(fits), figsize=(7.25, 2.4), sharey=True)
+    for ax, (degree, fitted) in zip(panels, fits.items(), strict=True):
+        ax.plot(rows["x"], rows["y"], ".", color="0.6")
+        ax.plot(grid["x"], fitted.predict(grid))
+        ax.set(title=f"Degree {degree}", xlabel="x", xticks=[], yticks=[])
+    panels[0].set_ylabel("y")
