@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 COLOURS = {"straight": "C3", "log": "C1", "curved": "C0"}
+STYLES = {"straight": "-.", "log": ":", "curved": "-"}
 
 
 def folds(share: pd.Series, accuracy: pd.Series) -> None:
@@ -24,8 +25,8 @@ def folds(share: pd.Series, accuracy: pd.Series) -> None:
 def risks(observed: pd.DataFrame, index: pd.Series, curves: Mapping[str, pd.Series]) -> None:
     """Observed shares of fraud and each model's curve, on a log-odds scale."""
     _, ax = plt.subplots(figsize=(7, 4))
-    for (name, risk), style in zip(curves.items(), ["-.", ":", "-"], strict=True):
-        ax.plot(index, risk, style, color=COLOURS[name], label=name)
+    for name, risk in curves.items():
+        ax.plot(index, risk, STYLES[name], color=COLOURS[name], label=name)
     # A share of 0 or 1 has no log-odds, so it is drawn at the edge.
     shares = observed["fraud"].clip(1e-4, 0.999)
     ax.plot(observed["index"], shares, "o", color="black", markersize=4, label="observed")
@@ -50,3 +51,26 @@ def finish_costs(cutoff: float) -> None:
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+
+
+def same_line(index: pd.Series, curves: Mapping[str, pd.Series], boundary: float) -> None:
+    """Each model's chance of fraud, with the cut-off at which it flags indices below `boundary`."""
+    _, ax = plt.subplots(figsize=(7, 2.5))
+    ax.axvspan(0, boundary, color="0.92", label="flagged")
+    for name, risk in curves.items():
+        cutoff, label = np.interp(boundary, index, risk), f"{name} model, cut-off"
+        ax.plot(index, risk, STYLES[name], color=COLOURS[name], label=f"{label} {cutoff:.2f}")
+        ax.plot([0, boundary], [cutoff, cutoff], color=COLOURS[name], linewidth=1)
+    ax.set(xlim=(0, 40), ylim=(0, 1.02), xlabel="Index", ylabel="Chance of fraud")
+    ax.legend(loc="upper right")
+
+
+def tenths(table: pd.DataFrame) -> None:
+    """The frauds that a model expects in each group of a calibration table, and those found."""
+    _, ax = plt.subplots(figsize=(7.25, 2.7))
+    sides = [(-0.22, "expected", "expected", "C3"), (0.22, "events", "found", "0.3")]
+    for shift, column, name, colour in sides:
+        bars = ax.bar(table.index + shift, table[column], 0.4, color=colour, label=name)
+        ax.bar_label(bars, fmt=lambda count: f"{count:.0f}" if count < 100 else "", padding=3)
+    ax.set(xlabel="Tenth of the rows, from safest to riskiest", ylabel="Frauds", xticks=table.index)
+    ax.legend(loc="upper left")

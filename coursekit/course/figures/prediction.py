@@ -1,9 +1,11 @@
 """Figures for the chapter on the standard deviation of a prediction."""
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from coursekit.course.figures.shapes import arrow, box, canvas
@@ -14,11 +16,11 @@ def two_sources() -> None:
     ax = canvas(8.5, 2.6)
     box(ax, (0.65, 1.3), (1.05, 0.8), "The sample\nof $n$ rows", "C6")
     box(ax, (2.05, 1.3), (1.05, 0.8), "Resample\nand refit,\n$B$ times", "C6")
-    box(ax, (7.75, 1.3), (1.3, 0.8), "SD for a new $Y$\n$\\sqrt{\\hat v + \\hat\\sigma^2}$", "C2")
+    box(ax, (7.75, 1.3), (1.3, 0.8), "SD for a new $Y$\n√($\\hat v$ + $\\hat\\sigma$²)", "C2")
     arrow(ax, (1.18, 1.3), (1.52, 1.3))
     for y, colour, predicts, gives in [
-        (2.05, "C0", "at $x_0$", "Variance of the\npredictions, $\\hat v$"),
-        (0.55, "C1", "its out-of-bag rows", "Mean square of the\nresiduals, $\\hat\\sigma^2$"),
+        (2.05, "C0", "at $x$₀", "Variance of the\npredictions, $\\hat v$"),
+        (0.55, "C1", "its out-of-bag rows", "Mean square of the\nresiduals, $\\hat\\sigma$²"),
     ]:
         box(ax, (3.85, y), (1.6, 0.8), f"Each refit predicts\n{predicts}", colour)
         box(ax, (5.85, y), (1.6, 0.8), gives, colour)
@@ -66,3 +68,54 @@ def along_x(coverage: Mapping[str, pd.DataFrame], widths: Mapping[str, pd.DataFr
     axes[0, 0].set_ylabel("Coverage")
     axes[1, 0].set_ylabel("Width / width needed")
     axes[0, 0].legend(loc="lower left")
+
+
+def three_parts() -> None:
+    """One prediction's error on a number line, as bias, luck and noise."""
+    ax = canvas(7.25, 1.7)
+    stops = {
+        0.8: "our prediction\n170",
+        2.3: "average prediction\n176",
+        3.8: "true mean\n180",
+        6.6: "new patient\n230",
+    }
+    parts = {"luck: 6": "C0", "bias: 4": "C3", "noise: 50": "C1"}
+    for (start, end), (part, colour) in zip(pairwise(stops), parts.items(), strict=True):
+        ax.plot([start, end], [0.95, 0.95], color=colour, linewidth=8, solid_capstyle="butt")
+        ax.text((start + end) / 2, 1.15, part, ha="center", fontsize=14)
+    for place, name in stops.items():
+        ax.plot(place, 0.95, "o", color="black", markersize=10)
+        ax.text(place, 0.75, name, ha="center", va="top")
+
+
+def kinds_of_noise(samples: Mapping[str, pd.DataFrame], at: float) -> None:
+    """A panel for each sample: its noise against x, with a line at the point of interest."""
+    _, panels = plt.subplots(1, len(samples), figsize=(7.25, 2.4), sharex=True, sharey=True)
+    for ax, (kind, sample) in zip(panels, samples.items(), strict=True):
+        ax.plot(sample["x"], sample["noise"], ".", color="C0", markersize=3)
+        ax.axvline(at, color="C1")
+        ax.set(title=kind, xlabel="x", xlim=(-3, 3), ylim=(-6, 6), xticks=[-2, 0, 2])
+    panels[0].set_ylabel("Noise")
+
+
+def band(x: pd.Series, y: pd.Series, grid: pd.Series, table: pd.DataFrame) -> Axes:
+    """Rows, and the predictions and prediction intervals that `table` gives along `grid`."""
+    _, ax = plt.subplots(figsize=(7, 2.6))
+    ax.plot(x, y, ".", color="0.45", markersize=4)
+    ax.plot(grid, table["prediction"], color="black", linewidth=1)
+    ax.fill_between(grid, table["lower"], table["upper"], color="C1", alpha=0.3, linewidth=0)
+    ax.set(xlabel="x", ylabel="y", xlim=(grid.min(), grid.max()))
+    return ax
+
+
+def pooled_and_scaled(coverage: Mapping[str, pd.DataFrame]) -> None:
+    """A panel for each population: the coverage along x of the pooled and the scaled interval."""
+    figure, panels = plt.subplots(1, len(coverage), figsize=(7.25, 2.7), sharey=True)
+    for ax, (name, table) in zip(panels, coverage.items(), strict=True):
+        ax.plot(table["pooled"], "s-", color="C3", label="one spread for all")
+        ax.plot(table["library"], "o-", color="C0", label="spread modelled")
+        ax.axhline(0.95, color="black", linestyle="--", linewidth=1, label="promised: 95%")
+        ax.set(title=name, xlabel="x")
+    panels[0].yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    panels[0].set_ylabel("Coverage")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
