@@ -11,9 +11,9 @@ TRUTH: dict = {"color": "black", "linestyle": "--", "linewidth": 1.2}
 ABOVE: dict = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 4}
 
 
-def shifted(home: pd.DataFrame, away: pd.DataFrame, title: str) -> None:
+def shifted(home: pd.DataFrame, away: pd.DataFrame, title: str, height: float = 3.8) -> None:
     """The predictor in two places, and the model's calibration in the second."""
-    _, (left, right) = plt.subplots(1, 2, figsize=(8.5, 3.8))
+    _, (left, right) = plt.subplots(1, 2, figsize=(8.5, height))
     bins = np.linspace(-5, 6, 56).tolist()
     left.hist(away["x"], bins, density=True, color="C2", alpha=0.45, label="in the new place")
     left.hist(home["x"], bins, density=True, color="C0", histtype="step", lw=1.5, label="at home")

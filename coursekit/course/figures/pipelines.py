@@ -5,12 +5,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import ListedColormap
 
+from coursekit.course.figures.shapes import arrow, box, canvas
+
 
 def gaps(table: pd.DataFrame, unit: str) -> None:
     """A stripe for each column, marked at every row that lacks a value."""
     _, ax = plt.subplots(figsize=(7.5, 0.9 + 0.28 * table.shape[1]))
     missing, colours = table.isna(), ListedColormap(["0.9", "C3"])
-    ax.pcolormesh(missing.T, cmap=colours, vmin=0, vmax=1)
+    extent = (0, len(table), table.shape[1], 0)
+    ax.imshow(missing.T, colours, aspect="auto", interpolation="none", extent=extent, clim=(0, 1))
     ax.hlines(range(table.shape[1] + 1), 0, len(table), color="white", linewidth=3)
     labels = [f"{name} ({count})" for name, count in missing.sum().items()]
     ax.set_yticks(np.arange(len(labels)) + 0.5, labels)
@@ -45,3 +48,20 @@ def curves(sample: pd.DataFrame, truth: pd.DataFrame, fits: dict[str, np.ndarray
         ax.set_title(f"{name}: misses by {np.mean((predicted - truth['y']) ** 2):.3f}", size=10)
         ax.set_xlabel("x")
     axes[0, 0].set_ylabel("y")
+
+
+def two_passes() -> None:
+    """The steps of a pipeline, which learn from the training rows and are applied to the others."""
+    ax = canvas(7.25, 2.2)
+    lanes = [
+        (1.7, "C0", ["training\nrows", "learn the\nmeans", "learn the\nscales", "fit the\nmodel"]),
+        (0.5, "C1", ["held-out\nrows", "fill the\ngaps", "rescale", "predict"]),
+    ]
+    for y, colour, steps in lanes:
+        for k, step in enumerate(steps):
+            x = 0.85 + 1.85 * k
+            box(ax, (x, y), (1.4, 0.7), step, colour, fontsize=14)
+            if k:
+                arrow(ax, (x - 1.15, y), (x - 0.7, y))
+    for x in 0.85 + 1.85 * np.arange(1, 4):
+        arrow(ax, (x, 1.35), (x, 0.85))
