@@ -1,6 +1,8 @@
-"""Writing a file so that an interruption loses nothing."""
+"""Writing files, so that an interruption loses nothing."""
 
+import io
 import os
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -30,3 +32,20 @@ def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
         path = Path(os.path.normpath(folder / name))
         if not path.is_file() or path.read_bytes() != content:
             write_whole(path, content)
+
+
+def contents_of(folder: Path) -> dict[str, bytes]:
+    """Every file within a folder, by its path from there."""
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def as_zip(files: Mapping[str, bytes]) -> bytes:
+    """The same files always give the same bytes. Scripts can be run once unpacked."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -13,7 +13,7 @@ from coursekit.course.book.web import TEMPLATES
 from coursekit.course.edition import SEED_LINE
 from coursekit.course.exercises import attachments, generate, leaks, master
 from coursekit.course.exercises.handout import given_files
-from coursekit.course.files import write_all, write_whole
+from coursekit.course.files import as_zip, contents_of, write_all, write_whole
 from coursekit.course.settings import Settings
 from coursekit.errors import InputError
 
@@ -94,8 +94,7 @@ def _write_project(root: Path, settings: Settings, project: Path, solved: Sequen
         if path.stem in solved:
             write_whole(project / "coursekit/material/solutions" / path.name, path.read_bytes())
     # pip and uv skip a version that they already have, so each content needs its own.
-    files = sorted(path for path in project.rglob("*") if path.is_file())
-    content = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    content = hashlib.sha256(b"".join(contents_of(project).values())).hexdigest()
     text = (root / "pyproject.toml").read_text(encoding="utf-8")
     version = rf'version = "\1+edition.{settings.seed}.r{content[:8]}"'
     text = re.sub(r'(?m)^version = "([^"+]*).*"', version, text, count=1)
@@ -161,10 +160,6 @@ def _with_fraud_rows(files: dict[str, bytes]) -> list[str]:
 
 
 def write_zip(folder: Path) -> None:
-    """Beside the folder. Entries carry no date, so the same bundle gives the same bytes."""
-    with zipfile.ZipFile(folder.with_suffix(".zip"), "w") as archive:
-        for path in sorted(folder.rglob("*")):
-            if path.is_file():
-                entry = zipfile.ZipInfo(path.relative_to(folder.parent).as_posix())
-                entry.external_attr = 0o644 << 16
-                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+    """Beside the folder, which it unpacks into."""
+    files = {f"{folder.name}/{name}": content for name, content in contents_of(folder).items()}
+    write_whole(folder.with_suffix(".zip"), as_zip(files))

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
+from coursekit.course.files import contents_of
 from coursekit.course.ledger import Ledger
 from coursekit.errors import InputError, listing
 
@@ -11,9 +12,7 @@ RECORD = ".coursekit-build.json"
 
 def publish(stage: Path, out: Path, parts: Collection[str]) -> None:
     """Copy `stage` into `out`, and remove what earlier builds left in the same `parts` of it."""
-    paths = sorted(path for path in stage.rglob("*") if path.is_file())
-    new = {path.relative_to(stage).as_posix(): path.read_bytes() for path in paths}
-    ledger = Ledger(out, RECORD)
+    new, ledger = contents_of(stage), Ledger(out, RECORD)
     if foreign := ledger.in_the_way(new) + [name for name in new if _under_a_file(out, name)]:
         raise InputError(
             f"Nothing was written: {out} holds files that were edited or that no build made "

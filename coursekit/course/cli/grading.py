@@ -28,7 +28,7 @@ def mark(options: argparse.Namespace) -> int:
 def autograder(options: argparse.Namespace) -> int:
     from coursekit.course.grading.autograder import make
 
-    return make(options.exercise, options.rosters, options.out)
+    return make(options.exercise, options.rosters, options.out, options.old_copies)
 
 
 def register(commands: Commands) -> None:
@@ -53,3 +53,4 @@ def register(commands: Commands) -> None:
     add("exercise", metavar="EXERCISE", help="such as 7 or 07-bootstrap")
     add("--roster", **roster, help="the class list, to verify IDs (default: the gradebook's)")
     add("--out", type=path, metavar="ZIP", help="default: grades/autograder-EXERCISE.zip")
+    add("--old-copies", action="store_true", help="accept the notebooks of release 0.1")

@@ -100,8 +100,8 @@ def _cell_for(source: str, sources: list[str], checks: Checks) -> int | None:
     quiz = QUIZ_CALL.match(source)
     names = [question.name for question in checks.questions if answers(source, question.name)]
     for place, ours in enumerate(sources):
-        is_answer = cell_mark(ours) not in checks.given or UNFILLED.search(ours)
-        is_answer = is_answer and any(answers(ours, name) for name in names)
+        is_theirs = cell_mark(ours) not in checks.given or UNFILLED.search(ours)
+        is_answer = is_theirs and any(answers(ours, name) for name in names)
         if is_answer or (quiz and ours.startswith(quiz[0])):
             return place
     return None

@@ -2,32 +2,36 @@
 
 import contextlib
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from weakref import WeakKeyDictionary
 
 from coursekit.course.exercises import replay
 from coursekit.course.exercises.attachments import lacking, linked_in, quoted_in, written_by
 from coursekit.course.exercises.markers import CODE, split
 from coursekit.course.exercises.master import EXAMS, Master
 from coursekit.course.files import write_all
+from coursekit.course.fingerprints import content_hash
 from coursekit.errors import InputError
 
 MOST_BYTES = 50_000_000  # half of what a notebook's folder holds in the sandbox
 OF_A_CHAPTER = "../chapters/"
 HOW_TO_GIVE = "To give it to them, name it in full in a cell that they get, or link to it."
 
-_found: WeakKeyDictionary[Master, dict[str, bytes]] = WeakKeyDictionary()
 
-
+@lru_cache(maxsize=64)
 def given_files(master: Master) -> dict[str, bytes]:
     """The contents of the files that students get, by their paths from the exercise."""
-    if master not in _found:
-        names = sorted(_given(master))
-        if sum((master.folder / name).stat().st_size for name in names) > MOST_BYTES:
-            raise InputError(f"The files of {master.name} come to over {MOST_BYTES // 10**6} MB.")
-        _found[master] = {name: (master.folder / name).read_bytes() for name in names}
-    return _found[master]
+    names = sorted(_given(master))
+    if sum((master.folder / name).stat().st_size for name in names) > MOST_BYTES:
+        raise InputError(f"The files of {master.name} come to over {MOST_BYTES // 10**6} MB.")
+    return {name: (master.folder / name).read_bytes() for name in names}
+
+
+@lru_cache(maxsize=64)
+def file_hashes(master: Master) -> dict[str, str]:
+    """What a notebook knows each of its files by."""
+    return {name: content_hash(content) for name, content in given_files(master).items()}
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import nbformat
 
-from coursekit.course.exercises.master import EXAMS, Master, read_all
+from coursekit.course.exercises.master import EXAMS, Master
 
 RUN = 16  # this many words in a row are no coincidence
 SHORTEST = 8  # a shorter secret is looked for whole, and one shorter than this cannot be told apart
@@ -21,39 +21,39 @@ NOT_TEXT = (".png", ".jpg", ".gif", ".ico", ".woff", ".woff2", ".ttf", ".otf", "
 Words = tuple[str, ...]
 
 
-def scan(paths: Iterable[Path], solutions: Path) -> list[str]:
-    """One line for each file that quotes a master's secrets. Folders and archives are opened.
+class Secrets:
+    """What only the masters hold. Words are compared, so layout, HTML and JSON hide nothing.
 
-    Words are compared, so layout, HTML and JSON hide nothing. PDFs and pictures are not read.
+    Masters named in `released` have no secrets. The questions of an exam are secret too, unless it
+    is the `paper` that is being handed out.
     """
-    return quotations(paths, read_all(solutions))
+
+    def __init__(
+        self, masters: list[Master], released: Sequence[str] = (), paper: str = ""
+    ) -> None:
+        self._runs = _secrets(masters, released, paper)
+        self._lengths: dict[Words, set[int]] = {}
+        for run in self._runs:
+            self._lengths.setdefault(run[:SHORTEST], set()).add(len(run))
+
+    def quoted_in(self, text: str) -> str:
+        """The first secret in a text, after its master's path, or nothing."""
+        words = _words(text)
+        for at, start in enumerate(_runs(words, SHORTEST)):
+            for length in self._lengths.get(start, ()):
+                if (run := words[at : at + length]) in self._runs:
+                    return f"{self._runs[run]}: “{' '.join(run)}”"
+        return ""
 
 
 def quotations(
     paths: Iterable[Path], masters: list[Master], released: Sequence[str] = (), paper: str = ""
 ) -> list[str]:
-    """As `scan`, for masters that are already read.
-
-    Masters named in `released` have no secrets. The questions of an exam are secret too, unless it
-    is the `paper` that is being handed out.
-    """
-    secrets = _secrets(masters, released, paper)
-    lengths: dict[Words, set[int]] = {}
-    for run in secrets:
-        lengths.setdefault(run[:SHORTEST], set()).add(len(run))
-    found = []
-    for path in map(Path, paths):
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            for name, text in _texts(str(file), file.read_bytes()) if file.is_file() else []:
-                words = _words(text)
-                runs = (
-                    words[at : at + length]
-                    for at, start in enumerate(_runs(words, SHORTEST))
-                    for length in lengths.get(start, ())
-                )
-                if leak := next((run for run in runs if run in secrets), None):
-                    found.append(f"{name} quotes {secrets[leak]}: “{' '.join(leak)}”")
-    return found
+    """A line for each file that quotes a secret. Archives are opened, but no PDF or picture."""
+    secrets = Secrets(masters, released, paper)
+    files = (one for path in paths for one in [path, *sorted(path.rglob("*"))] if one.is_file())
+    texts = (text for file in files for text in _texts(str(file), file.read_bytes()))
+    return [f"{name} quotes {leak}" for name, text in texts if (leak := secrets.quoted_in(text))]
 
 
 def _secrets(masters: list[Master], released: Sequence[str], paper: str) -> dict[Words, str]:

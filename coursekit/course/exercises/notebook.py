@@ -13,7 +13,7 @@ from coursekit.course.exercises.checks import Checks, Question
 from coursekit.course.exercises.judge import Judge, Verdict, within
 from coursekit.course.exercises.report import NO_ID, TYPED_IN, report, wrap
 from coursekit.course.exercises.seeds import canonical
-from coursekit.course.exercises.student import shown
+from coursekit.course.exercises.student import in_short
 from coursekit.course.exercises.submission import Submission, parse
 from coursekit.course.exercises.updates import notice, require_files
 from coursekit.course.exercises.written import answer_to
@@ -164,8 +164,8 @@ def _worked_case(question: Question, other: Judge, statements: list[str]) -> str
         return ""
     namespace = _quietly(statements, other.data())
     right = key[keys.RIGHT] if len(question.parts) > 1 else key[keys.RIGHT][0]
-    theirs = shown(namespace[question.name]) if question.name in namespace else "an error"
+    theirs = in_short(namespace[question.name]) if question.name in namespace else "an error"
     return (
         "\nHere is a case to work on. `exercise.practise()` gives you another data set."
-        f"\nOn that, it should be: {shown(right)}\nYour code gives: {theirs[:300]}"
+        f"\nOn that, it should be: {in_short(right)}\nYour code gives: {theirs[:300]}"
     )

@@ -12,13 +12,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from coursekit.course.exercises.checks import Checks, Practice, Question
-from coursekit.course.exercises.handout import as_handed_out, given_files
+from coursekit.course.exercises.handout import as_handed_out, file_hashes
 from coursekit.course.exercises.judge import Judge
 from coursekit.course.exercises.keys import RIGHT, right_parts
 from coursekit.course.exercises.markers import CODE, split
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.plain import checksum
-from coursekit.course.fingerprints import content_hash
 from coursekit.errors import InputError
 
 SIZE = 10
@@ -36,8 +35,7 @@ def rehearsing(master: Master) -> Iterator[None]:
 @lru_cache(maxsize=64)
 def shipped(master: Master, seed: int) -> Checks:
     """The checks that go into the student's notebook."""
-    files = {name: content_hash(content) for name, content in given_files(master).items()}
-    checks = replace(master.checks(seed, hidden=False), files=files)
+    checks = replace(master.checks(seed, hidden=False), files=file_hashes(master))
     if master.is_exam:
         bare = [
             Question(q.name, q.title, q.kind, q.points, q.is_function, choices=q.choices)

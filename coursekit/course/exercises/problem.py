@@ -97,7 +97,7 @@ class Problem:
                 except Exception as error:
                     fault = student.describe(error)
                     raise InputError(f"The example `{call}` raised {fault}") from None
-            examples[call] = student.shown(result)
+            examples[call] = student.in_short(result)
         return examples
 
     def choice(self, code: str) -> object:

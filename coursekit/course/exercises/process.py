@@ -101,7 +101,7 @@ class Process:
             now = _cpu_seconds(members)
             # The first glance only sets the meter: a forked worker's server has a past.
             used = 0.0 if before is None else max(now - before, 0.0)
-            before, charge = now, used or GLANCE / PATIENCE
+            before, charge = now, used or GLANCE / PATIENCE * (not _awaits_a_core(members))
             doing = self._doing
             if "unpickling" in (was_doing, doing):  # Some of this time may have gone on imports.
                 unpickling += charge
@@ -125,6 +125,13 @@ def _cpu_seconds(members: list[psutil.Process]) -> float:
         with contextlib.suppress(psutil.Error):
             seconds += sum(member.cpu_times()[:4])
     return seconds
+
+
+def _awaits_a_core(members: list[psutil.Process]) -> bool:
+    """Whether a busy machine is holding one of them up. Only Linux tells that from sleep."""
+    with contextlib.suppress(psutil.Error):
+        return psutil.LINUX and any(one.status() == psutil.STATUS_RUNNING for one in members)
+    return False
 
 
 def _is_too_large(members: list[psutil.Process]) -> bool:

@@ -37,7 +37,7 @@ def reply(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
         value = namespace.get(name, ...)
         if "example" in request:
             with warnings.catch_warnings(action="ignore"):
-                return {"shown": shown(eval(request["example"], namespace | {"np": np}))}
+                return {"shown": in_short(eval(request["example"], namespace | {"np": np}))}
         if request.get("is_function") and (code := getattr(value, "__code__", None)):
             value = ... if ... in code.co_consts and not code.co_names else "a function"
         if "args" not in request or value is ...:
@@ -59,15 +59,17 @@ def reply(namespace: dict[str, Any], request: dict[str, Any]) -> dict[str, Any]:
         return {"raised": f"Calling `{name}` raised {describe(error)}{_line(error, namespace)}"}
 
 
-def shown(value: Any) -> str:
+def in_short(value: Any) -> str:
     """A result in short, and the same whichever containers hold it."""
     match value:
         case pd.DataFrame() | pd.Series() | pd.Index() | np.ndarray():
-            return shown(np.asarray(value).tolist())
+            return in_short(np.asarray(value).tolist())
         case Mapping():
-            return "{" + ", ".join(f"{key!r}: {shown(item)}" for key, item in value.items()) + "}"
+            return (
+                "{" + ", ".join(f"{key!r}: {in_short(item)}" for key, item in value.items()) + "}"
+            )
         case list() | tuple() | range() | set():
-            return f"[{', '.join(map(shown, value))}]"
+            return f"[{', '.join(map(in_short, value))}]"
         case float() | np.floating():
             return f"{round(float(value), 10) + 0.0:.6g}"
     return repr(value.item() if isinstance(value, np.generic) else value)
@@ -99,6 +101,7 @@ def unaided(forbid: Sequence[str], allow: Sequence[str]) -> Iterator[None]:
         return
     modules, allowed = tuple(forbid), {*allow, *IMPORTING}
     used: list[str] = []
+    cleared: dict[int, object] = {}  # Holding each keeps its id from being used again.
 
     def is_forbidden(frame: FrameType) -> bool:
         module = str(frame.f_globals.get("__name__"))
@@ -107,8 +110,12 @@ def unaided(forbid: Sequence[str], allow: Sequence[str]) -> Iterator[None]:
         # Code can call itself what it likes, but cannot so easily borrow a module's globals.
         return getattr(sys.modules.get(module), "__dict__", None) is frame.f_globals
 
-    def watch(frame: FrameType, *_: object) -> None:
+    def watch(frame: FrameType, event: str, argument: object) -> None:
+        # This runs at every call, so it leaves at once for a module that it has cleared before.
+        if id(frame.f_globals) in cleared:
+            return
         if used or not is_forbidden(frame):
+            cleared[id(frame.f_globals)] = frame.f_globals
             return
         caller: FrameType | None = frame
         while caller and caller.f_code is not reply.__code__:

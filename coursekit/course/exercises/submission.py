@@ -23,6 +23,7 @@ TOO_LARGE = (
 )
 ID = re.compile(r"""^STUDENT_ID *= *(?:["'“”‘’]([^"'“”‘’\n]{0,100})["'“”‘’]|(\w{1,100}))""", re.M)
 SEED = re.compile(r"^SEED *= *(\d[\d_]{0,20}) *(?:#.*)?$", re.MULTILINE)
+LATER_WORDING = re.compile(r"another data set like|exercise\.(quiz|practise)\(")
 OPTIONS = re.compile(r"\A(?:---\n(?:.*\n)*?---\n|(?::\w.*\n)+)")
 
 _unpacked = lru_cache(maxsize=32)(Checks.unpack)  # A whole class carries the same checks.
@@ -66,7 +67,9 @@ class Submission:
 
     @property
     def version(self) -> int:
-        """The format of the exercise. One that has lost its checks is known by its wording."""
+        """The format of the exercise. Its wording tells, if its checks are lost or pasted in."""
+        if LATER_WORDING.search(f"{self.text}\n{self.code}"):
+            return FORMAT
         try:
             return 1 if self.checks().is_of_version_1 else FORMAT
         except InputError:

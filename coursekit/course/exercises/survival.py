@@ -13,7 +13,7 @@ from coursekit.course.exercises.mutants import mutants
 from coursekit.course.exercises.plain import decode
 from coursekit.course.exercises.pool import rehearsing
 from coursekit.course.exercises.problem import Problem
-from coursekit.course.exercises.student import shown
+from coursekit.course.exercises.student import in_short
 from coursekit.course.exercises.verify import Student
 
 STUDENTS = 3  # a mutant survives if it earns the marks of all of these
@@ -95,7 +95,9 @@ def _outcome(
     verdict = student.judge.verdict(student.questions[problem.name], ask)
     if verdict.status != "right":
         return verdict, ""
-    return verdict, shown([reply.get("shown") or decode(reply.get("value")) for reply in replies])
+    return verdict, in_short(
+        [reply.get("shown") or decode(reply.get("value")) for reply in replies]
+    )
 
 
 def _same(one: str, other: str) -> bool:

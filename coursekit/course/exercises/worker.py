@@ -128,6 +128,8 @@ def _answer(shell: Shell, request: dict[str, Any]) -> dict[str, Any]:
         vars(exercises)["Exercise"] = Unchecked
         shell.user_ns.update(exercise=Unchecked(), data=Unchecked().data)
         return {}
+    if "modules" in request:
+        return {name: name in sys.modules for name in request["modules"]}
     if "cell" not in request:
         return reply(shell.user_ns, request)
     result = shell.run_cell(request["cell"], silent=True)

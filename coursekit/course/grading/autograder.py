@@ -18,13 +18,13 @@ import coursekit
 from coursekit.course import settings
 from coursekit.course.exercises.process import SECONDS, Process, environment, spawned
 from coursekit.course.exercises.seeds import canonical
-from coursekit.course.files import write_whole
+from coursekit.course.files import as_zip, write_whole
 from coursekit.course.grading.collect import Source
-from coursekit.course.grading.command import default_folder
+from coursekit.course.grading.command import gradebook_folder
 from coursekit.course.grading.course import Course, find_root
 from coursekit.course.grading.gradebook import NAME, Gradebook
 from coursekit.course.grading.lateness import days_late
-from coursekit.course.grading.lms import as_zip, gradescope_results
+from coursekit.course.grading.lms import gradescope_results
 from coursekit.course.grading.marks import Mark
 from coursekit.course.grading.pages import render
 from coursekit.course.grading.records import Person, Reading
@@ -33,15 +33,21 @@ from coursekit.course.grading.sheets import shown
 from coursekit.errors import InputError
 
 NOBODY = 65534  # the user and the group that own nothing
+OLD_COPY = (
+    "It is a copy of release 0.1, which this course has not handed out. Put it in the place of "
+    "your exercise, and run `coursekit start`, which carries your answers into this term's version."
+)
 
 
-def make(exercise: str, rosters: Sequence[Path] = (), out: Path | None = None) -> int:
+def make(
+    exercise: str, rosters: Sequence[Path] = (), out: Path | None = None, old_copies: bool = False
+) -> int:
     """Write the zip that Gradescope's Configure Autograder page takes."""
     course = Course(find_root())
     name = settings.matching(exercise, list(course.masters), "exercise")[0]
     if not (problems := course.masters[name].problems):
         raise InputError(f"{name} has only written questions. Mark it with `coursekit mark`.")
-    lists, folder = [read_roster(path) for path in rosters], default_folder(course)
+    lists, folder = [read_roster(path) for path in rosters], gradebook_folder(course)
     if not lists and (folder / NAME).exists():
         with closing(Gradebook(folder)) as book:
             lists = book.rosters()
@@ -50,15 +56,18 @@ def make(exercise: str, rosters: Sequence[Path] = (), out: Path | None = None) -
         script: f"{render(f'gradescope/{script}')}\n".encode()
         for script in ("setup.sh", "run_autograder")
     }
-    files["course/assignment.json"] = json.dumps({"exercise": name, "people": people}).encode()
+    assignment = {"exercise": name, "people": people, "old_copies": old_copies}
+    files["course/assignment.json"] = json.dumps(assignment).encode()
     # A master may draw on files beside it, and a student may hand in any exercise by mistake.
     needed = [*course.root.glob("solutions/**/*"), *course.root.glob(settings.FILE)]
     needed += course.root.glob("chapters/**/*")  # course.toml names chapters, and masters tables
     files |= _packed("course", course.root, needed) | _library()
     path = out or folder / f"autograder-{name}.zip"
-    write_whole(path, as_zip(files.items()))
+    write_whole(path, as_zip(files))
     points = shown(sum(problem.settings["points"] for problem in problems))
     print(f"Upload {path} to Gradescope, with {points} autograder points. It holds solutions.")
+    if not old_copies:
+        print("If your class has the notebooks of release 0.1, make it again with --old-copies.")
     if not people:
         print("Without --roster, an ID is verified only if Gradescope knows the student's own.")
     return 0
@@ -94,6 +103,9 @@ def run(home: Path) -> None:
     metadata = json.loads((home / "submission_metadata.json").read_bytes())
     try:
         content, reading = _the_notebook(home, course, assignment["exercise"])
+        # Nobody reads a warning here, and anyone can fetch a copy with the laxer rules.
+        if reading.version == 1 and not assignment["old_copies"]:
+            raise InputError(OLD_COPY)
         _require_own_id(
             reading.typed, metadata["users"], [Person(**one) for one in assignment["people"]]
         )

@@ -37,7 +37,7 @@ def grade(
     require_count("--time-limit", seconds, most=3600)
     time = settings.moment(handed_in).isoformat() if handed_in else ""
     course = Course(find_root())
-    folder = out or default_folder(course)
+    folder = out or gradebook_folder(course)
     old = [source for source in sources if migrate.is_old(source)]
     if any(folder.resolve() == source.resolve() for source in sources if source not in old):
         raise InputError(f"--out is the folder of submissions. Give another, such as {out}-grades.")
@@ -57,15 +57,16 @@ def grade(
             print(f"New files: {len(intake.added)}.")
         private = [course.root, course.root / "solutions", *sources, folder, *rosters]
         run_all(book, course, seconds, partial(confinement, private) if sandbox else None)
-        term = Term(book, course)
-        warnings = publish(term)
+        with book.publishing():  # `coursekit mark` may be open, and writes the same files.
+            term = Term(book, course)
+            warnings = publish(term)
     report(term, "coursekit mark" + (f" --out {_quoted(out)}" if out else ""))
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     return 0
 
 
-def default_folder(course: Course) -> Path:
+def gradebook_folder(course: Course) -> Path:
     """One gradebook for a clone, from whichever of its folders the command is run."""
     return course.root / "grades" if course.root in Path.cwd().parents else Path("grades")
 

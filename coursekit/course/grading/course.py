@@ -6,18 +6,17 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 
 import coursekit
 from coursekit.course import settings
 from coursekit.course.exercises import generate, leaks
 from coursekit.course.exercises.attachments import quoted_in
 from coursekit.course.exercises.grade import grade_notebook
-from coursekit.course.exercises.handout import given_files
+from coursekit.course.exercises.handout import file_hashes
 from coursekit.course.exercises.marking import Start
 from coursekit.course.exercises.master import Master, read_all
 from coursekit.course.exercises.process import Process
@@ -72,7 +71,6 @@ class Course:
         self.rules = settings.load_rules(root, list(self.masters))
         self.checks = {master.name: _checks_of(master) for master in masters}
         self._phrases = cache(self._phrases_of)
-        self._leaks: dict[str, bool] = {}
 
     def read(self, content: bytes, path: str) -> Reading:
         """Recognise a file by its content, and take out its answers."""
@@ -87,8 +85,9 @@ class Course:
             checks = submission.checks()
             exercise, edition = str(checks.exercise), checks.edition
             asked = [str(question.name) for question in checks.questions]
-        except InputError:
-            exercise, edition, asked = self._likeliest(submission), None, None
+            data = fingerprint(checks.wording[""], checks.files) if checks.format > 1 else ""
+        except (InputError, LookupError, TypeError):
+            exercise, edition, asked, data = self._likeliest(submission), None, None, ""
         if exercise not in self.masters:
             return Reading(problem="It is a notebook, but not an exercise of this course.")
         master, generated = self.masters[exercise], edition if isinstance(edition, int) else None
@@ -106,6 +105,7 @@ class Course:
             code=code,
             asked=asked,
             version=submission.version,
+            data=data,
             elsewhere=self._elsewhere(submission, exercise, written.values()) if written else "",
         )
 
@@ -132,17 +132,16 @@ class Course:
             [process.stop for process in started if process.stop],
         )
 
-    def leaking(self, texts: Iterable[str]) -> set[str]:
-        """Those of the texts that quote a solution or a model answer."""
-        texts = set(texts)
-        if new := sorted(texts - self._leaks.keys()):
-            with TemporaryDirectory() as folder:
-                for number, text in enumerate(new):
-                    Path(folder, f"{number}.txt").write_bytes(text.encode(errors="replace"))
-                found = leaks.quotations([Path(folder)], list(self.masters.values()))
-            named = set(re.findall(r"(\d+)\.txt\b", "\n".join(found)))
-            self._leaks |= {text: str(number) in named for number, text in enumerate(new)}
-        return {text for text in texts if self._leaks[text]}
+    def has_other_data(self, reading: Reading) -> bool:
+        """Whether a master's data have changed since this copy, where typed numbers can count."""
+        master = self.masters[reading.exercise]
+        if not (reading.data and (master.is_exam or file_hashes(master))):
+            return False
+        return reading.data != fingerprint(master.wording[""], file_hashes(master))
+
+    @cached_property
+    def secrets(self) -> leaks.Secrets:
+        return leaks.Secrets(list(self.masters.values()))
 
     def _likeliest(self, submission: Submission) -> str:
         """The exercise of a notebook that has lost its checks, by its title and its answers."""
@@ -187,9 +186,8 @@ class Course:
 def _checks_of(master: Master) -> str:
     """Whatever could change a verdict changes this, so a saved result is never taken for fresh."""
     problems = json.dumps([asdict(problem) for problem in master.problems], default=sorted)
-    unseen = quoted_in(master.source, master.folder)
-    files = given_files(master) | {name: (master.folder / name).read_bytes() for name in unseen}
-    tables = sorted((name, content_hash(content)) for name, content in files.items())
+    named = sorted(quoted_in(master.source, master.folder))  # those of hidden checks too
+    tables = file_hashes(master), [content_hash((master.folder / n).read_bytes()) for n in named]
     return fingerprint(master.preamble, master.shared, master.given, problems, tables, RELEASE)
 
 

@@ -139,7 +139,7 @@ class Desk:
         try:
             course = self._term.course
             course = course if last_edited(course.root) == course.edited else Course(course.root)
-            with closing(Gradebook(self.book.folder)) as book:
+            with closing(Gradebook(self.book.folder)) as book, book.publishing():
                 self.notices = publish(Term(book, course))
         except (InputError, OSError) as error:
             self.notices = [f"The files in {self.book.folder} are out of date. {error}"]

@@ -11,14 +11,14 @@ import importlib
 import os
 import signal
 import socket
-import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import coursekit
 from coursekit.course.exercises import worker
 from coursekit.course.exercises.process import MOST_PROCESSES
-from coursekit.course.grading.sandbox import FOLDER_BYTES, HOME, WRITABLE
+from coursekit.course.grading.sandbox import FOLDER_BYTES, HOME, PRELOADED, WRITABLE
 
 NEW_MOUNTS, NEW_IPC, NEW_USER = 0x00020000, 0x08000000, 0x10000000  # from <sched.h>
 NEW_PIDS, NEW_NETWORK = 0x20000000, 0x40000000
@@ -79,26 +79,33 @@ def can_isolate() -> bool:
     return os.waitpid(child, 0)[1] == 0
 
 
-def warm_up(modules: list[str]) -> worker.Shell:
+def warm_up() -> worker.Shell:
     """Do once the work that every notebook would begin with."""
     shell = worker.make_shell()
     shell.run_cell(
         "import matplotlib.pyplot as plt; plt.hist([0]); plt.close(); del plt", silent=True
     )
-    for module in modules:
-        importlib.import_module(module)
-    for name in getattr(coursekit, "__all__", []) if modules else []:
-        getattr(coursekit, name)
-    gc.freeze()  # or each worker's collector would copy every page
     return shell
+
+
+@cache
+def preload(wanted: int) -> None:
+    """Import the libraries whose bits are set."""
+    for place, modules in enumerate(PRELOADED.values()):
+        for module in map(importlib.import_module, modules if wanted >> place & 1 else []):
+            for name in module.__all__ if module is coursekit else []:
+                getattr(module, name)
+    gc.freeze()  # or each worker's collector would copy every page
 
 
 def main() -> None:
     control = socket.socket(fileno=os.dup(0))
     if not can_isolate():
         return
-    shell = warm_up(sys.argv[1:])
-    while control.send(b"r") and (pipes := socket.recv_fds(control, 1, 2)[1]):
+    shell = warm_up()
+    while control.send(b"r") and (message := socket.recv_fds(control, 1, 2))[1]:
+        (wanted,), pipes = message[:2]
+        preload(wanted)
         if (child := os.fork()) == 0:
             with ending_the_process():
                 supervise(control, shell, *pipes)

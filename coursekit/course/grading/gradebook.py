@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from coursekit.course.grading.records import Decision, File, Person, Reading, Re
 from coursekit.errors import InputError
 
 NAME = "gradebook.sqlite"
+LOCK = ".publishing"
 FORMAT = 2  # format 1 was a folder of results
 TABLES = {
     "contents": "digest TEXT PRIMARY KEY, compressed BLOB",
@@ -84,6 +85,14 @@ class Gradebook:
                 yield
         except sqlite3.OperationalError as error:  # such as a full disk
             raise OSError(f"{self.path}: {error}. What it held before is safe.") from None
+
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """Have the files beside the gradebook to oneself, while marks can still be saved."""
+        # SQLite's lock works on every system, and ends with the process that holds it.
+        with closing(sqlite3.connect(self.folder / LOCK, timeout=3600)) as lock:
+            lock.execute("BEGIN EXCLUSIVE")
+            yield
 
     def extent(self) -> tuple[int, ...]:
         """How much there is of everything but decisions. It changes when anything is added."""

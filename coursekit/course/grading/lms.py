@@ -4,13 +4,12 @@ A student without a final score is left out of a sheet, since an empty cell coul
 was entered there by hand.
 """
 
-import io
 import json
 import re
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from coursekit.course.files import as_zip
 from coursekit.course.grading.grades import SETTLED, Grade
 from coursekit.course.grading.identify import BLIND
 from coursekit.course.grading.intake import lms_part
@@ -20,17 +19,6 @@ from coursekit.course.grading.records import File
 from coursekit.course.grading.roster import CANVAS_COLUMNS, in_english, name_key, participant
 from coursekit.course.grading.sheets import as_csv, shown
 from coursekit.course.grading.term import Term
-
-
-def as_zip(files: Iterable[tuple[str, bytes]]) -> bytes:
-    """The same files always give the same bytes. Scripts can be run once unpacked."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files:
-            member = zipfile.ZipInfo(name)
-            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return buffer.getvalue()
 
 
 def canvas_sheet(term: Term, exercises: list[str]) -> bytes:
@@ -91,7 +79,7 @@ def _in_the_format_of(name: str, text: str) -> bytes:
             notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
             return json.dumps(notebook).encode()
         case ".zip":
-            return as_zip([("feedback.txt", text.encode(errors="replace"))])
+            return as_zip({"feedback.txt": text.encode(errors="replace")})
         case _:
             return markdown.encode(errors="replace")
 

@@ -12,6 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from coursekit.course.exercises.seeds import canonical, fingerprint
+from coursekit.course.exercises.written import unnumbered
 from coursekit.course.grading.course import Course
 from coursekit.course.grading.gradebook import NAME, Gradebook, now
 from coursekit.course.grading.records import Decision, File, Person, Reading, Result, Roster, Sender
@@ -133,7 +134,7 @@ class OldResults:
         edited: dict[str, float] = {}
         for problem in master.problems:
             points = problem.settings["points"]
-            if test := tests["tests"].get(_unnumbered(problem.title)):
+            if test := tests["tests"].get(unnumbered(problem.title)):
                 points = test["max_score"]
             if (earned := self._number(cells[problem.name], points, row)) is not None:
                 test = test or {"score": earned * (earned == points), "output": ""}
@@ -181,7 +182,7 @@ class OldResults:
         return {
             "score": results.get("score"),
             "failures": results.get("output", "").splitlines(),
-            "tests": {_unnumbered(test["name"]): test for test in results.get("tests", [])},
+            "tests": {unnumbered(test["name"]): test for test in results.get("tests", [])},
         }
 
     def _file(
@@ -249,7 +250,3 @@ class OldResults:
                 f"{self.folder}, in a row of {row['student']}: {error} Correct it and run this "
                 "again; nothing has been lost."
             ) from None
-
-
-def _unnumbered(title: str) -> str:
-    return title.lstrip("0123456789. ")

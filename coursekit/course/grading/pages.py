@@ -58,7 +58,7 @@ class Feedback:
         self.master = term.course.masters[exercise]
         self.rubrics = {one.name: term.rubric(exercise, one) for one in self.master.written}
         said = {comment for grade in term.grades(exercise) for comment in comments(grade)}
-        self.withheld = term.course.leaking(said)
+        self.withheld = {text for text in said if term.course.secrets.quoted_in(text)}
 
     def of(self, grade: Grade, form: str = "html", is_named: bool = True) -> str:
         """One student's feedback, as `html` or as `txt`."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from coursekit.course.exercises.seeds import fingerprint
-from coursekit.course.files import write_all, write_whole
+from coursekit.course.files import as_zip, write_all, write_whole
 from coursekit.course.grading import lms
 from coursekit.course.grading.edits import take_edits
 from coursekit.course.grading.grades import Grade
@@ -93,7 +93,7 @@ def _exercise_files(term: Term, exercise: str, feedback: Feedback) -> Iterator[t
         yield f"moodle/{exercise}.csv", worksheet
     for system, pages in ("canvas", lms.canvas_feedback), ("moodle", lms.moodle_feedback):
         if found := pages(term, exercise, feedback):
-            yield f"{system}/{exercise}-feedback.zip", lms.as_zip(found.items())
+            yield f"{system}/{exercise}-feedback.zip", as_zip(found)
 
 
 def _gradescope(grade: Grade, feedback: Feedback) -> bytes:

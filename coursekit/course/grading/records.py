@@ -11,9 +11,7 @@ class Sender(NamedTuple):
 
     kind: str  # canvas, anonymous (in Canvas), moodle, folder, file, or earlier (release 0.1)
     label: str
-    number: str = (
-        ""  # of a user in Canvas, or of a participant or a group in Moodle; or an old status
-    )
+    number: str = ""  # of a Canvas user, or a Moodle participant or group; or an old status
     is_late: bool = False
     attachment: int = 0  # Canvas numbers every upload, in order
 
@@ -32,6 +30,7 @@ class Reading:
     code: dict[str, str] = field(default_factory=dict)  # the cells that give each answer
     asked: list[str] | None = None  # the automatic questions that it came with, if it says
     version: int = 2  # the format of the exercise
+    data: str = ""  # a fingerprint of how its data were made, if it says
     elsewhere: str = ""  # prose that is neither the exercise's nor under a written question
 
 

@@ -18,6 +18,7 @@ ID_COLUMNS += ["user id", "sis login id", "login id", "username", "login", "emai
 ID_COLUMNS += ["email address", "other id"]
 NAME_COLUMNS = ["name", "full name", "student name", "student"]
 CANVAS_COLUMNS = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+CANVAS_STARTS = (["student", "id", "section"], ["lastname", "firstname", "id"])
 CANVAS_GROUP_COLUMNS = {
     "name": "student",
     "canvas user id": "id",
@@ -25,10 +26,7 @@ CANVAS_GROUP_COLUMNS = {
     "login id": "sis login id",
     "sections": "section",
 }
-NOT_STUDENTS = (
-    "points possible",
-    "student test",
-)  # rows of a Canvas export, as `name_key` has them
+NOT_STUDENTS = ("points possible", "student test")  # in Canvas, as `name_key` has them
 GERMAN = {
     "vollständiger name": "full name",
     "vorname": "first name",
@@ -88,9 +86,6 @@ def read_roster(path: Path) -> Roster:
     if shared := [own for own, count in counts.items() if count > 1]:
         raise InputError(f"{path} gives the ID {shared[0]!r} to two students. Mend it.")
     return Roster(unique, worksheet=worksheet)
-
-
-CANVAS_STARTS = (["student", "id", "section"], ["lastname", "firstname", "id"])
 
 
 def _is_shaped_like_a_worksheet(rows: list[dict[str, str]]) -> bool:

@@ -21,7 +21,6 @@ from coursekit.course.grading.sandbox import Lane
 from coursekit.errors import InputError
 
 MOST_LANES = 4  # the checks share one interpreter, so more would only wait
-WORTH_PRELOADING = 8  # submissions
 
 
 def unmarked(book: Gradebook, course: Course, seconds: float) -> list[tuple[File, float]]:
@@ -69,10 +68,7 @@ def run_all(
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(threadpool_limits(1))
         for _ in range(count):
-            if confined:
-                lane = Lane(confined, preload=len(waiting) >= WORTH_PRELOADING)
-                stack.enter_context(closing(lane))
-            free.put(lane.start if confined else spawned)
+            free.put(stack.enter_context(closing(Lane(confined))).start if confined else spawned)
         pool = ThreadPoolExecutor(count)
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(abandoned.set)

@@ -11,8 +11,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import coursekit
+from coursekit.course.exercises.judge import Lost
 from coursekit.course.exercises.lifeline import kill_family
-from coursekit.course.exercises.process import Process, environment, python, spawned
+from coursekit.course.exercises.process import SECONDS, Process, environment, python, spawned
 from coursekit.errors import InputError
 
 HOME = Path("/submission")
@@ -20,13 +21,16 @@ WRITABLE = (HOME, Path("/dev/shm"))  # multiprocessing keeps its locks in the se
 FOLDER_BYTES = 100_000_000
 SYSTEM = ["/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/alternatives", "/usr/share/zoneinfo", "/nix/store"]
-PRELOADED = [
-    "scipy.stats",
-    "statsmodels.api",
-    "statsmodels.formula.api",
-    *(f"sklearn.{name}" for name in ("linear_model", "model_selection", "neighbors", "pipeline")),
-    *(f"sklearn.{name}" for name in ("neural_network", "svm", "tree")),
-]
+# Once a notebook has imported one of these, the fork server imports its parts for those to come.
+PRELOADED = {
+    "coursekit.report": ["coursekit"],
+    "scipy.stats": ["scipy.stats"],
+    "statsmodels": ["statsmodels.api", "statsmodels.formula.api"],
+    "sklearn": [
+        *(f"sklearn.{name}" for name in ("linear_model", "model_selection", "neighbors")),
+        *(f"sklearn.{name}" for name in ("neural_network", "pipeline", "svm", "tree")),
+    ],
+}
 REMEDY = (
     "On Linux or in Windows' WSL 2, install bubblewrap (`sudo apt install bubblewrap`); on macOS, "
     "use a Linux virtual machine. If you trust every file, pass --no-sandbox."
@@ -101,12 +105,12 @@ def _needed() -> set[Path]:
 class Lane:
     """A sandbox that runs one submission at a time, each in a fresh process and folder."""
 
-    def __init__(self, confined: list[str], preload: bool) -> None:
-        self._confined = confined
+    def __init__(self, confined: list[str]) -> None:
+        self._confined, self._wanted = confined, 0  # a bit for each of PRELOADED
         self._control, theirs = socket.socketpair()
         with theirs:
             self._server = subprocess.Popen(
-                [*confined, *python(f"{__package__}.forkserver"), *PRELOADED * preload],
+                [*confined, *python(f"{__package__}.forkserver")],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -122,17 +126,28 @@ class Lane:
                 yield process
             return
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
-        socket.send_fds(self._control, [b"s"], [their_requests, their_replies])
+        socket.send_fds(self._control, [bytes([self._wanted])], [their_requests, their_replies])
         os.close(their_requests)
         os.close(their_replies)
         pipes = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
         with contextlib.closing(Process(*pipes, self._server.pid, self._stop_worker)) as process:
             yield process
+            if not process.stop:
+                self._note_imports(process)
 
     def close(self) -> None:
         kill_family(self._server.pid)
         self._server.wait()
         self._control.close()
+
+    def _note_imports(self, process: Process) -> None:
+        process.allow(SECONDS)
+        try:
+            reply = process.ask({"modules": list(PRELOADED)})
+        except Lost:
+            process.stop = ""  # The marking is over, so this has cost nothing.
+        else:
+            self._wanted |= sum(bool(reply.get(name)) << at for at, name in enumerate(PRELOADED))
 
     def _is_ready(self) -> bool:
         try:

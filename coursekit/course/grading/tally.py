@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from coursekit.course.grading.grades import Grade
-from coursekit.course.grading.lateness import lateness
+from coursekit.course.grading.lateness import Lateness, lateness
 from coursekit.course.grading.marks import automatic_mark, written_mark
 from coursekit.course.grading.records import Decision, File
 from coursekit.course.grading.roster import in_english, joined_names, participant
@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from coursekit.course.grading.term import Term
 
 UNANSWERED = ["blank", "", ""]
+OTHER_DATA = (
+    "The master's data have changed since their copy was made. A number that they typed in may be "
+    "right for the data that they had."
+)
 
 
 class Tally:
@@ -29,6 +33,7 @@ class Tally:
         self.first_run = min(runs, default=0)
         worksheet = term.directory.worksheets.get(exercise)
         rows = list(map(in_english, worksheet.worksheet)) if worksheet else []
+        self.worksheet_run = worksheet.run if worksheet else 0
         self.rows = {row["group"]: row for row in rows if row.get("group")}
         self.rows |= {participant(row): row for row in rows}
         self.marked: dict[tuple[int, str], Decision] = {
@@ -171,15 +176,27 @@ class Tally:
                 grade.alerts.append(mark.doubt)
             if mark.earlier and mark.answer is None:
                 grade.alerts.append(f"“{mark.title}” was answered anew after you changed its mark.")
-        row = self.rows.get(file.sender.label) or self.rows.get(file.sender.number, {})
-        late = lateness(
-            file, row if file.sender.kind == "moodle" else {}, self.first_run, self.rules
-        )
+        own_data = [one.name for one in self.master.problems if one.is_own_data]
+        is_missed = any(verdicts.get(name, UNANSWERED)[0] == "wrong" for name in own_data)
+        if is_missed and self.term.course.has_other_data(file.reading):
+            grade.alerts.append(OTHER_DATA)
+        late = self._lateness(grade, file)
         grade.days_late = grade.said("late").get("days", late.days)
         if late.doubt and self.rules.percent_per_day and not grade.said("late"):
             grade.alerts.append(late.doubt)
         if self._may_be_a_groups(grade, file):
             grade.alerts.append(f"Canvas names it after “{file.sender.label}”. Is that a group?")
+
+    def _lateness(self, grade: Grade, file: File) -> Lateness:
+        row = self.rows.get(file.sender.label) or self.rows.get(file.sender.number, {})
+        row = row if file.sender.kind == "moodle" else {}
+        late = lateness(file, row, self.first_run, self.rules)
+        # A worksheet tells only of the last file that Moodle had when it was downloaded.
+        is_newer = file.run > max(self.worksheet_run, self.first_run)
+        is_replaced = late.days and file.run < grade.files[-1].run
+        if row and not file.handed_in and (is_newer or is_replaced):
+            return late._replace(doubt="Moodle's worksheet may tell how late another file was.")
+        return late
 
     def _may_be_a_groups(self, grade: Grade, file: File) -> bool:
         claim, label = self.term.claims[file.id], file.sender.label
@@ -208,7 +225,7 @@ class Tally:
                 grade.alerts.append(f"You set the score when it was out of {shown(said['of'])}.")
         elif grade.said("zero") and not grade.marks:
             grade.status, grade.score = "graded", 0.0
-        for kind in "counts", "score", "zero", "excuse":
+        for kind in "counts", "score", "zero", "excuse", "late":
             said = grade.said(kind)
             if said and grade.files and grade.files[-1].id > said.get("newest", 0):
                 grade.alerts.append(f"{grade.files[-1].path} came after your decision.")

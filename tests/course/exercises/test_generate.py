@@ -35,7 +35,7 @@ def test_the_exercise_holds_the_edition_and_nothing_secret(solutions, tmp_path):
     for secret in "deviations", "uniform", "b2'", 'b2"', "Add and divide", "average", "Because":
         assert secret not in everything
     assert not any(question.secret for question in submission.checks().questions)
-    assert leaks.scan([path], solutions) == []
+    assert leaks.quotations([path], master.read_all(solutions)) == []
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_a_leak_is_found_in_any_wrapping(solutions, tmp_path, name):
     (tmp_path / "out").mkdir()
     content = LEAKS[name]
     (tmp_path / "out" / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    [found] = leaks.scan([tmp_path / "out"], solutions)
+    [found] = leaks.quotations([tmp_path / "out"], master.read_all(solutions))
     assert name in found
     assert "solutions/01-toy.md" in found
 
@@ -108,7 +108,7 @@ def test_the_message_of_a_hidden_check_may_appear_in_feedback(solutions, tmp_pat
     message = "It fails on a longer sample, " * 4
     spoil(solutions, "    ### END HIDDEN", f'    expect(True, "{message}")\n    ### END HIDDEN')
     (tmp_path / "feedback.html").write_text(message, encoding="utf-8")
-    assert leaks.scan([tmp_path / "feedback.html"], solutions) == []
+    assert leaks.quotations([tmp_path / "feedback.html"], master.read_all(solutions)) == []
 
 
 @pytest.mark.parametrize(

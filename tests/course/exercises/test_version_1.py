@@ -17,7 +17,7 @@ from coursekit.course.exercises.judge import Judge
 from coursekit.course.exercises.plain import checksum
 from coursekit.course.exercises.pool import rehearsing
 from coursekit.course.exercises.process import spawned
-from coursekit.course.exercises.submission import parse
+from coursekit.course.exercises.submission import LATER_WORDING, parse
 from coursekit.course.exercises.verify import Student
 
 ROOT = Path(__file__).parents[3]
@@ -89,6 +89,9 @@ def test_what_was_allowed_then_is_checked_and_graded_in_full(tmp_path, capsys):
 def test_only_checks_of_the_old_shape_get_the_old_rules(name):
     assert parse((HANDED_OUT / name).read_bytes()).version == 1
     text = (ROOT / "exercises" / name).read_text(encoding="utf-8")
+    pasted = PACKED.search((HANDED_OUT / name).read_text(encoding="utf-8"))[1]
+    assert parse(text.replace(PACKED.search(text)[1], pasted).encode()).version == 2
+    text = LATER_WORDING.sub("", text)
     checks = parse(text.encode()).checks()
     for claim in 1, 0:
         edited = text.replace(PACKED.search(text)[1], replace(checks, format=claim).pack())

@@ -25,7 +25,7 @@ def start(sandbox):
     if not sandbox:
         yield spawned
         return
-    with closing(Lane(confinement([]), preload=False)) as lane:
+    with closing(Lane(confinement([]))) as lane:
         yield lane.start
 
 

@@ -1,11 +1,13 @@
 """`coursekit mark` in Chromium, as a marker uses it."""
 
+import os
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
 import zipfile
-from contextlib import closing
+from contextlib import closing, suppress
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -25,12 +27,18 @@ from tests.course.grading.office import (
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'</script>"
 ROSTER = "id,name\ns1,Jo Doe\ns2,Al Roe\ns3,<i>Bo</i> Poe\ns4,Di Moe\ns5,Ed Loe\n"
-PATIENCE = 60_000  # milliseconds, for a busy machine
+
+
+def spare_port():
+    """One below those that the system hands out, so that nothing takes it during a restart."""
+    for port in range(20_000 + os.getpid() % 10_000, 32_000):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 class Server:
-    def start(self):
-        command = [sys.executable, "-m", "coursekit.course", "mark", "--no-browser"]
+    def start(self, *options):
+        command = [sys.executable, "-m", "coursekit.course", "mark", "--no-browser", *options]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         self.address = self.process.stdout.readline().split()[-1]
 
@@ -41,7 +49,6 @@ class Server:
 
 @pytest.fixture
 def server(office, page):
-    expect.set_options(timeout=PATIENCE)
     sent = {
         "doejo_1_91_ex.ipynb": notebook("s1", essay="Samples vary.", centre=WRONG_CENTRE),
         "roeal_2_92_ex.ipynb": notebook("s2", essay="By chance."),
@@ -50,7 +57,7 @@ def server(office, page):
     }
     run(download("submissions.zip", sent), roster=ROSTER)
     server, faults = Server(), []
-    server.start()
+    server.start(f"--port={spare_port()}")
     page.on("pageerror", faults.append)
     page.on("request", lambda one: one.url.startswith(server.address) or faults.append(one.url))
     yield server
@@ -106,17 +113,13 @@ def test_a_question_is_marked_by_keyboard_alone(server, page):
 
 def test_two_tabs_never_overwrite_each_other_unasked(server, page):
     other = page.context.new_page()
+    # A hidden tab looks for no news, so it hears of the first one's mark only by sending its own.
+    other.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
     open_answer(page, server, "Jo Doe")
     open_answer(other, server, "Jo Doe")
-    # The second tab hears of the first one's mark only once it has sent its own.
-    held = []
-    other.route("**/answers/**", lambda route: held.append(route))
     press(page, "1")
     saved(page)
     press(other, "2")
-    expect(other.locator("#saving")).to_have_text("Saving…")
-    other.wait_for_timeout(200)
-    other.unroute("**/answers/**")
     expect(other.locator("#problem")).to_contain_text("The gradebook has 1; you gave 2.")
     assert written()["s1"][0] == "1"
     other.get_by_role("button", name="Use mine").click()
@@ -132,7 +135,8 @@ def test_a_mark_outlasts_a_server_killed_in_mid_save_and_a_closed_tab(server, pa
     saved(page)
     page.locator("#list li", has_text="Al Roe").click()
     # A reader keeps the save from committing, so the server dies with it half made.
-    with closing(sqlite3.connect(GRADES / "gradebook.sqlite", isolation_level=None)) as reader:
+    reader = sqlite3.connect(GRADES / "gradebook.sqlite", timeout=300, isolation_level=None)
+    with closing(reader):
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM decisions").fetchall()
         press(page, "2")
@@ -175,6 +179,7 @@ def test_decisions_are_made_from_the_first_page_and_reach_the_files(server, page
 
     page.get_by_role("link", name="Exercise 1: A toy").click()
     page.get_by_role("button", name="Give 0 to the 1").click()
+    expect(page.get_by_role("button", name="Give 0 to the 1")).to_have_count(0)
     with page.expect_download() as fetched:
         page.get_by_role("link", name="feedback").click()
     with zipfile.ZipFile(fetched.value.path()) as archive:

@@ -82,15 +82,13 @@ def test_a_notebook_that_breaks_the_grader_does_not_hold_up_the_class(office, mo
 
 
 def test_a_stop_is_shown_and_is_tried_again_under_a_longer_limit(office, capsys):
-    slow = "import time\nend = time.process_time() + 1.8\nwhile time.process_time() < end: pass"
-    slow += "\ncentre = heights.mean()"
-    assert run(download("a.zip", {"a.ipynb": notebook("s1", centre=slow)}), seconds=1) == {
-        "s1": "5"
-    }
+    endless = notebook("s1", centre="centre = 0\nwhile True: pass")
+    assert run(download("a.zip", {"a.ipynb": endless}), seconds=1) == {"s1": "5"}
     assert "Stopped at a limit: s1." in capsys.readouterr().out
     assert "over 1 seconds" in alerts("s1")
     assert "Stopped at a limit" in (GRADES / "summary.html").read_text(encoding="utf-8")
-    assert run(seconds=20) == run(seconds=1) == {"s1": "7"}
+    assert run(seconds=2) == run(seconds=1) == {"s1": "5"}
+    assert "over 2 seconds" in alerts("s1") and "over 1 seconds" not in alerts("s1")
 
 
 def test_each_notebook_is_marked_in_its_own_edition_unless_one_is_named(office):

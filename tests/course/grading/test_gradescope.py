@@ -2,15 +2,18 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from coursekit.course.cli import main
 from coursekit.course.grading import autograder, sandbox
 from tests.conftest import needed
+from tests.course.exercises.classroom import with_table
 from tests.course.grading.office import WRONG_CENTRE, add_second_exercise, notebook, write
 
 METADATA = {
@@ -21,6 +24,7 @@ METADATA = {
     "users": [{"email": "jo@example.org", "id": 1234, "name": "Jo Doe"}],
     "previous_submissions": [],
 }
+OLD_COPY = next(Path(__file__).parent.glob("release-0.1/late/*")).read_bytes()
 TEAMMATE = {"email": "al@example.org", "id": 1235, "name": "Al Roe"}
 # The answer is right only if all of these are refused.
 REFUSED = """
@@ -38,6 +42,7 @@ for path, mode in [
     raise AssertionError(path)
 assert os.getuid() and 0 not in [os.getgid(), *os.getgroups()]
 open("scratch", "w").close()
+open("heights.csv").close()
 centre = heights.mean()"""
 
 
@@ -45,6 +50,7 @@ centre = heights.mean()"""
 def home(course):
     """/autograder, as it is once the image is built."""
     add_second_exercise()
+    with_table(course)
     write("course.toml", "[late]\npercent_per_day = 10\n")
     write("roster.csv", "id,name,email\ns1,Jo Doe,jo@example.org\ns2,Al Roe,al@example.org\n")
     assert main(["autograder", "1", "--roster", "roster.csv"]) == 0
@@ -107,6 +113,7 @@ def test_every_submission_gets_results(home, start, monkeypatch):
         ({"a.ipynb": notebook("s2")}, "s2, is not yours"),
         ({"a.ipynb": notebook("")}, "Type your ID"),
         ({"a.ipynb": notebook("s1", seed=5)}, "Its SEED is 5"),
+        ({"a.md": OLD_COPY}, "a copy of release 0.1"),
         ({"a.py": "print(1)"}, "a Python script"),
         ({"a.ipynb": notebook("s1"), "b.ipynb": wrong}, "several"),
     ]:
@@ -124,3 +131,12 @@ def test_every_submission_gets_results(home, start, monkeypatch):
     assert graded({"a.ipynb": notebook("s2")}, users=[*METADATA["users"], TEAMMATE])["score"] == 7
     late = graded({"a.ipynb": notebook("s1")}, created_at="2027-02-02T23:30:00.000000-08:00")
     assert late["score"] == pytest.approx(5.6)
+
+
+def test_copies_of_release_0_1_are_graded_if_the_instructor_says_so(course, start, monkeypatch):
+    monkeypatch.setattr(autograder, "_as_nobody", start)
+    assert main(["autograder", "1", "--old-copies", "--out", "a.zip"]) == 0
+    shutil.unpack_archive("a.zip", course / "autograder/source")
+    submit(course / "autograder", {"a.md": OLD_COPY})
+    autograder.run(course / "autograder")
+    assert outcome(course / "autograder")["score"] == 7

@@ -207,3 +207,15 @@ def test_a_worksheet_in_another_language_is_refused_and_enrols_nobody():
     other = ",".join(["ID", *"bcdefghi"][: headings.count(",") + 1])
     with pytest.raises(InputError, match="Switch Moodle to English or German"):
         run(download("a.zip", {"a.md": "s1"}), roster=f"{other}\n{rest}")
+
+
+def test_an_old_worksheet_does_not_vouch_for_a_later_file():
+    write("course.toml", LATE_RULE)
+    name, worksheet = "Jo Doe_55_assignsubmission_file/ex.ipynb", shape("moodle-worksheet.csv")
+    run(download("a.zip", {name: notebook("731", centre=WRONG_CENTRE)}), roster=worksheet)
+    assert alerts("731") == ""
+    run(download("b.zip", {name: "731"}, day=2))
+    assert "how late another file was" in alerts("731")
+    later = worksheet.replace('"Submitted for grading"', '"Submitted for grading - 1 hour late"')
+    assert run("b.zip", roster=later)["731"] == "6.3"
+    assert alerts("731") == ""

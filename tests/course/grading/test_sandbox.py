@@ -23,7 +23,7 @@ HIDDEN_WITHIN = ROOT / "coursekit" / "course" / "figures"  # stands for a course
 def lane(request, bubblewrap):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("INSTRUCTORS_VARIABLE", "1")
-        with contextlib.closing(sandbox.Lane(sandbox.confinement([HIDDEN_WITHIN]), False)) as lane:
+        with contextlib.closing(sandbox.Lane(sandbox.confinement([HIDDEN_WITHIN]))) as lane:
             if request.param == "spawned":
                 patch.setattr(lane, "_is_ready", lambda: False)
             yield lane
@@ -90,8 +90,9 @@ def test_nothing_is_left_for_the_next_submission(run):
         )
     )
     assert all(run("open('note')", "open('/dev/shm/note')", "import numpy; numpy.note"))
-    started = set(psutil.Process().children(recursive=True)) - before
-    assert not any("left-behind" in process.cmdline() for process in started)
+    for process in set(psutil.Process().children(recursive=True)) - before:
+        with contextlib.suppress(psutil.NoSuchProcess):  # The last worker is just ending.
+            assert "left-behind" not in process.cmdline()
 
 
 def test_the_folder_cannot_fill_the_disk(run):
@@ -104,17 +105,20 @@ def test_workers_are_forked_wherever_namespaces_can_be_nested(bubblewrap):
     new_user_and_pids = "import ctypes; exit(ctypes.CDLL(None).unshare(0x30000000))"
     if subprocess.run([*confined, sys.executable, "-c", new_user_and_pids]).returncode:
         pytest.skip("Namespaces cannot be nested here")
-    with contextlib.closing(sandbox.Lane(confined, preload=True)) as lane, lane.start() as process:
-        cell = "import os, sys; assert os.getpid() == 1 and 'sklearn' in sys.modules"
-        assert process.ask({"cell": cell}) == {}
+    cell = "import os, sys; assert os.getpid() == 1 and 'scipy.stats' {} sys.modules"
+    with contextlib.closing(sandbox.Lane(confined)) as lane:
+        for has in "not in", "in":  # What one notebook imports is there for the next.
+            with lane.start() as process:
+                assert process.ask({"cell": f"{cell.format(has)}; import scipy.stats"}) == {}
 
 
-def test_a_process_that_overstays_is_stopped(lane):
+def test_a_process_that_overstays_is_stopped(lane, monkeypatch):
+    monkeypatch.setattr("coursekit.course.exercises.process.PATIENCE", 1)
     with lane.start() as process:
         process.allow(120)
         process.ask({"cell": "import time"})
-        process.allow(0.1)
-        with pytest.raises(Lost, match=r"waited for over 0\.5 seconds"):
+        process.allow(2)
+        with pytest.raises(Lost, match="waited for over 2 seconds"):
             process.ask({"cell": "time.sleep(600)"})
 
 
@@ -138,7 +142,7 @@ def test_a_bubblewrap_that_lacks_the_size_option_still_confines(bubblewrap, tmp_
     )
     old.chmod(0o755)
     monkeypatch.setattr(sandbox.shutil, "which", lambda name: str(old))
-    with contextlib.closing(sandbox.Lane(sandbox.confinement([]), False)) as lane:
+    with contextlib.closing(sandbox.Lane(sandbox.confinement([]))) as lane:
         with lane.start() as process:
             reply = process.ask({"cell": f"open({str(old)!r})"})
         assert reply["error"].startswith("FileNotFoundError")

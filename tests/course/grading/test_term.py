@@ -3,7 +3,9 @@
 import io
 import json
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from coursekit.course.exercises import master
 from coursekit.course.grading.course import Course
 from coursekit.course.grading.desk import Conflict
+from coursekit.course.grading.gradebook import LOCK
 from coursekit.errors import InputError
 from tests.course.exercises.classroom import solved, table, text
 from tests.course.grading.office import (
@@ -380,3 +383,21 @@ def test_a_project_has_no_score_until_it_is_marked():
             sent = {"ticked": [line.name for line in question.rubric], "tab": "a", "count": 1}
             desk.save_mark(question.name, answer | sent | {"seen": 0})
     assert float(results("project")["s1"]) == sum(one.points for one in project.written)
+
+
+def test_a_waiver_does_not_pass_unseen_to_a_later_file():
+    write("course.toml", "[deadlines]\n1 = 2020-02-01T17:00:00\n[late]\npercent_per_day = 10\n")
+    run(download("a.zip", {"a.ipynb": notebook("s1", centre=WRONG_CENTRE)}), handed_in="2020-02-02")
+    decide("s1", "late", waive="")
+    assert alerts("s1") == ""
+    run(download("b.zip", {"b.md": "s1"}), handed_in="2020-03-01")
+    assert "b.md came after your decision" in alerts("s1")
+
+
+def test_grade_and_mark_take_turns_to_write_the_files():
+    run(download("a.zip", {"a.md": "s1"}))
+    with at_desk() as desk, desk.book.publishing():
+        rival = sqlite3.connect(GRADES / LOCK, timeout=0)
+        with closing(rival), pytest.raises(sqlite3.OperationalError, match="locked"):
+            rival.execute("BEGIN EXCLUSIVE")
+        desk.set_worth(TOY, "why", "why", "2")  # Saving does not wait.

@@ -14,8 +14,6 @@ from playwright.sync_api import expect
 from coursekit.course.fingerprints import fingerprints
 from coursekit.course.workspace.copies import student_copy
 
-PATIENCE = 90_000
-
 PROSE = r"""# A sample
 
 ```{note}
@@ -89,7 +87,6 @@ def test_the_server_wants_its_token(server):
 
 
 def test_a_student_opens_reads_runs_and_saves_a_chapter(server, page):
-    page.set_default_timeout(PATIENCE)
     page.set_viewport_size({"width": 1280, "height": 1600})
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -121,7 +118,8 @@ def test_a_student_opens_reads_runs_and_saves_a_chapter(server, page):
     before = picture.get_attribute("src")
     notebook.locator(".noUi-handle").press("ArrowRight")
     notebook.get_by_text("n is 4").wait_for()
-    assert picture.is_visible() and picture.get_attribute("src") != before
+    page.wait_for_function("([picture, before]) => picture.src != before", arg=[picture, before])
+    assert picture.is_visible()
 
     # Saving rewrites the file, but that is no edit.
     with page.expect_response(lambda r: r.request.method == "PUT" and "0-sample.md" in r.url):

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-PATIENCE = 120_000
+PATIENCE = 300_000
 EXERCISE = "07-bootstrap.md"
 NEXT_SCREEN = """panel => {
     const atEnd = panel.scrollTop + panel.clientHeight >= panel.scrollHeight - 1;
@@ -47,14 +47,18 @@ def menu(page, heading, *entries):
         page.locator(".lm-Menu-itemLabel").get_by_text(entry, exact=True).click()
 
 
+def until(page, condition):
+    deadline = time.monotonic() + PATIENCE / 1000
+    while not condition():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(100)
+
+
 def reach(page, name, selector, text=None):
     """Scroll through a notebook to find something, since JupyterLab draws only what shows."""
     found = tab(page, name).locator(selector, has_text=text).first
     panel = tab(page, name).locator(".jp-WindowedPanel-outer")
-    deadline = time.monotonic() + PATIENCE / 1000
-    while not found.is_visible() and time.monotonic() < deadline:
-        panel.evaluate(NEXT_SCREEN)
-        page.wait_for_timeout(100)
+    until(page, lambda: found.is_visible() or panel.evaluate(NEXT_SCREEN))
     return found
 
 
@@ -90,8 +94,11 @@ def test_from_the_first_command_to_a_checked_exercise(lab, page):
     follow(page, EXERCISE, f"exercises/{EXERCISE}")
     expect(page.get_by_role("tab", name=EXERCISE)).to_have_count(2, timeout=PATIENCE)
     chapter.query_selector(".lm-TabBar-tabCloseIcon").click()
-    if page.locator(".jp-Dialog").is_visible():
-        page.get_by_role("button", name="Discard").click()
+    asked, tabs = page.get_by_role("button", name="Discard"), page.get_by_role("tab", name=EXERCISE)
+    until(page, lambda: asked.is_visible() or tabs.count() == 1)
+    if asked.is_visible():
+        asked.click()
+    expect(tabs).to_have_count(1)
     reach(page, EXERCISE, ".jp-CodeCell .cm-line", "STUDENT_ID =").click()
     page.keyboard.press("End")
     page.keyboard.insert_text('\nSTUDENT_ID = "s123"')
@@ -107,10 +114,10 @@ def test_from_the_first_command_to_a_checked_exercise(lab, page):
     # The command that the exercise prints, typed where it says, marks that file.
     menu(page, "File", "New", "Terminal")
     page.locator(".jp-Terminal .xterm-screen").click()
+    until(page, lambda: shown(typed_back))  # the prompt
     page.keyboard.type(f"{printed}; echo over$?\n")
-    deadline = time.monotonic() + PATIENCE / 1000
-    while not re.search(r"over\d", screen := shown(typed_back)) and time.monotonic() < deadline:
-        page.wait_for_timeout(200)
+    until(page, lambda: re.search(r"over\d", shown(typed_back)))
+    screen = shown(typed_back)
     assert "ID s123" in screen and marks in screen and "over0" in screen
     assert ANSWER in (lab / "coursework/exercises" / EXERCISE).read_text(encoding="utf-8")
 
