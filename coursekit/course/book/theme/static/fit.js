@@ -1,12 +1,16 @@
 // Nothing is cut off unseen: a formula breaks into lines, and what must still scroll says so.
 
 // MathJax 3 sets a formula on one line. Here its symbols are gathered into terms, which start at a
-// sign such as = or + outside brackets, and its terms into clauses, which \qquad divides.
+// sign such as = or + outside parentheses, and its terms into clauses, which \qquad divides.
 // site.css lets a line break between clauses, and then between terms.
 function allowBreaks(formula) {
   const add = (parent, name) => parent.appendChild(document.createElement(name));
-  const has = (symbol, ...codes) => symbol.matches("mjx-mo, mjx-texatom") &&
-    symbol.querySelectorAll("mjx-c").length === 1 && codes.some((code) => symbol.querySelector(`.mjx-c${code}`));
+  // A bracket may be enlarged or carry a power, which puts it inside another element.
+  const is = (symbol, code) => symbol.matches("mjx-mo, mjx-texatom, mjx-msup, mjx-msub") &&
+    symbol.querySelector("mjx-c")?.classList.contains(`mjx-c${code}`) === true && !symbol.querySelector("mjx-mrow");
+  // What \left and \right enclose stays whole, unless no phone could hold it.
+  const isLong = (symbol) => symbol.matches("mjx-mrow") && symbol.querySelectorAll("mjx-c").length > 30;
+  [...formula.children].filter(isLong).forEach((row) => row.replaceWith(...row.children));
   const symbols = [...formula.children];
   let clause, term, depth = 0;
   for (const symbol of symbols) {
@@ -15,11 +19,13 @@ function allowBreaks(formula) {
       clause = term = null;
       continue;
     }
-    const isSign = symbol.matches('mjx-mo:is([space="3"], [space="4"])');
+    if (!depth && term && symbol.matches("mjx-mtext") && is(term.lastChild, "2C")) clause = term = null;
+    // MathJax gives this space both to a sign and to what follows it.
+    const isSpaced = symbol.matches('mjx-mo:is([space="3"], [space="4"])');
     clause ??= add(formula, "mjx-clause");
-    if (!term || (!depth && (isSign || symbol.matches("mjx-mtext") && has(term.lastChild, "2C")))) term = add(clause, "mjx-term");
+    if (!term || (!depth && isSpaced && !term.lastChild.matches('mjx-mo[space]'))) term = add(clause, "mjx-term");
     term.append(symbol);
-    depth += has(symbol, "28", "5B") - has(symbol, "29", "5D");
+    depth = Math.max(0, depth + is(symbol, "28") - is(symbol, "29"));
   }
 }
 
