@@ -64,7 +64,7 @@ def all_frames(
             for name, values in positions.items()
         ],
         "frames": [
-            {"png": _small(each.png) if each.png else "", "text": each.text, "slide": each.slide}
+            {"png": small(each.png) if each.png else "", "text": each.text, "slide": each.slide}
             for each in frames
         ],
         "discussed": [
@@ -141,9 +141,11 @@ def _described(setting: Mapping[str, Any]) -> str:
     return ", ".join(f"{name} = {_label(value)}" for name, value in setting.items())
 
 
-def _small(png: bytes) -> str:
+def small(png: bytes) -> str:
     """The picture in 256 colours, which is a third of the size, and in base64."""
-    picture = Image.open(io.BytesIO(png)).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
+    drawn = Image.open(io.BytesIO(png)).convert("RGBA")
+    on_white = Image.alpha_composite(Image.new("RGBA", drawn.size, "white"), drawn)
+    picture = on_white.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
     # The method averages the colours that it merges, which would tint the white background.
     picture.putpalette([255 if level > 250 else level for level in picture.getpalette() or []])
     picture.save(content := io.BytesIO(), "png")

@@ -1,5 +1,6 @@
 """Running each chapter once, side by side, and remembering the result."""
 
+import base64
 import hashlib
 import json
 import os
@@ -22,7 +23,7 @@ from coursekit.course import kernel
 from coursekit.course.book.source import lecture_start, tags
 from coursekit.course.exercises import attachments
 from coursekit.course.files import write_whole
-from coursekit.course.frames import DISCUSSED
+from coursekit.course.frames import DISCUSSED, small
 from coursekit.errors import InputError
 
 CACHE = ".coursekit_cache"
@@ -145,7 +146,15 @@ def _run(path: Path, steps: list[Step], real_fraud: bool) -> list[list[NotebookN
         step = owners[failure.cell]
         line, shown = step.line + failure.line, step.code.split("\n")[failure.line].strip()
         raise InputError(f"{path}, line {line}: {failure}\n    {shown}") from None
-    return [[output for cell in group for output in cell.outputs] for group in groups]
+    return [[_lightened(output) for cell in group for output in cell.outputs] for group in groups]
+
+
+def _lightened(output: NotebookNode) -> NotebookNode:
+    """A Matplotlib figure needs few colours. Any other picture, such as a photograph, is kept."""
+    forms = output.get("data", {})
+    if "image/png" in forms and forms.get("text/plain", "").startswith("<Figure size"):
+        forms["image/png"] = small(base64.b64decode(forms["image/png"]))
+    return output
 
 
 def _cells(step: Step) -> list[NotebookNode]:

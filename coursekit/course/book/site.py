@@ -1,6 +1,7 @@
 """The website. It makes no outside request, and works from a disk as it does from a server."""
 
 import shutil
+from mimetypes import guess_type
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -8,6 +9,7 @@ from coursekit.course.book import crosslinks, notebooks, reference, search, slid
 from coursekit.course.book.book import Book
 from coursekit.course.book.schedule import Event
 from coursekit.course.book.web import write_page, write_static
+from coursekit.course.exercises import attachments
 
 
 def write(book: Book, folder: Path, events: list[Event], pdf: Path | None = None) -> None:
@@ -33,5 +35,9 @@ def write(book: Book, folder: Path, events: list[Event], pdf: Path | None = None
     ]
     for before, page, after in turns:
         beside = {"before": before, "after": after, "exercise": exercises.get(page.name)}
-        write_page(folder / f"{page.name}.html", "page.html", page=page, **beside, **shared)
+        # The pictures are inside the notebook, and its other files must be fetched with it.
+        files = attachments.beside(page.path) if page.is_chapter else {}
+        needs = [name for name in files if not str(guess_type(name)[0]).startswith("image/")]
+        path = folder / f"{page.name}.html"
+        write_page(path, "page.html", page=page, needs=needs, **beside, **shared)
     search.write([page for _, page, _ in turns if page is not library], folder)

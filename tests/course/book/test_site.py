@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import coursekit
+from coursekit.course.cli import main
 
 
 @pytest.fixture
@@ -148,3 +149,14 @@ def test_on_a_phone_in_the_dark(page, visit, name):
     page.locator("#contents").get_by_text("Tables").click()
     expect(page.locator("h1")).to_have_text("Tables")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_chapters_own_table_is_offered_beside_its_notebook(page, course):
+    (course / "chapters/my #1.csv").write_text("x\n1\n", encoding="utf-8")
+    with (course / "chapters/02-tables.md").open("a", encoding="utf-8") as file:
+        file.write("\nThe rows are in [a table](my%20%231.csv).\n")
+    assert main(["build", "--only", "site"]) == 0
+    page.goto((course / "build/site/02-tables.html").as_uri())
+    link = page.get_by_role("link", name="Download my #1.csv").evaluate("link => link.href")
+    assert link == (course / "build/site/my #1.csv").as_uri()
+    assert (course / "build/site/my #1.csv").is_file()

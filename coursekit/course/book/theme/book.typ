@@ -29,16 +29,16 @@
   let abreast = if pixels <= 780 and frames.pos().len() > 1 { 2 } else { 1 }
   let width = if abreast == 2 { 90mm } else { calc.min(pixels * 0.15mm, 152mm) }
   in-stills.update(true)
-  pad(x: -16mm, align(center, grid(columns: (width,) * abreast, column-gutter: 4mm, row-gutter: 3mm,
+  block(breakable: abreast == 1 or frames.pos().len() > 4, pad(x: -16mm, align(center, grid(columns: (width,) * abreast, column-gutter: 4mm, row-gutter: 3mm,
     ..frames.pos().map(((setting, shown)) => block(breakable: false, {
       block(below: 1.5mm, text(size: 9pt, weight: "bold", setting))
       shown
-    })))))
+    }))))))
   in-stills.update(false)
 }
-#let captioned(body, caption) = block(width: 100%, breakable: false, above: 1.3em, below: 1.5em, {
-  align(center, body)
-  block(above: 0.8em, inset: (x: 1.2em), text(size: 9.5pt, caption))
+#let captioned(body, caption) = block(width: 100%, above: 1.3em, below: 1.5em, {
+  block(width: 100%, sticky: true, align(center, body))
+  block(breakable: false, above: 0.8em, inset: (x: 1.2em), text(size: 9.5pt, caption))
 })
 
 // Type shrinks a little so that the longest line fits. Only a very long line wraps.
