@@ -48,32 +48,30 @@ const count = (wording) => index.search(wording).length;
 function corrected(word) {
   if (!stem(word) || count(stem(word))) return word;
   const longer = vocabulary.search(word, {prefix: true}).sort((a, b) => count(stem(b.id)) - count(stem(a.id)));
-  return (longer[0] ?? vocabulary.search(word, {fuzzy: word.length > 4 && 0.2})[0])?.id ?? word;
+  return (longer[0] ?? vocabulary.search(word, {fuzzy: word.length > 5 && 0.2})[0])?.id ?? word;
 }
 
-// Names for one thing: those of a glossary entry, and a hyphenated word with and without its hyphen.
 const asPhrases = (names) => names.map((name) => phrase(termsOf(name))).filter((name) => name.trim());
 const ENTRIES = GLOSSARY.map((entry) => ({...entry, names: asPhrases(entry.names)}));
 const compounds = new Set(SECTIONS.flatMap(({passages}) => textOf(passages).match(/[a-z]+(?:-[a-z]+)+/g) ?? []));
-const SPELLINGS = [...compounds].map((word) => asPhrases([word, word.replaceAll("-", "")]));
+const HYPHENATED = new Map([...compounds].map((word) => [stem(word.replaceAll("-", "")), word]));
+HYPHENATED.delete("");
 
-function withSynonyms(wording, groups) {
-  return [wording, ...groups.flatMap((names) => {
+// "cutoff" also stands for "cut-off", and each name of a glossary entry for its other names.
+function wordings(words) {
+  const spellings = [words, words.replace(WORD, (word) => HYPHENATED.get(stem(word)) ?? word)];
+  return new Set(asPhrases(spellings).flatMap((wording) => [wording, ...ENTRIES.flatMap(({names}) => {
     const used = names.filter((name) => wording.includes(name)).sort((a, b) => b.length - a.length)[0];
     return used ? names.map((name) => wording.replace(used, name)) : [];
-  })];
+  })]));
 }
 
 // Every section with all the words of some wording of the query, or failing that with any of them.
 function hits(query) {
-  const lookUp = (words, options) => {
-    const spelled = withSynonyms(phrase(termsOf(words)), SPELLINGS);
-    const all = new Set(spelled.flatMap((each) => withSynonyms(each, ENTRIES.map((entry) => entry.names))));
-    return [...all].flatMap((wording) => {
-      const entry = ENTRIES.find(({names}) => names.includes(wording));
-      return index.search(wording, options).map((hit) => ({...hit, wording, entry}));
-    });
-  };
+  const lookUp = (words, options) => [...wordings(words)].flatMap((wording) => {
+    const entry = ENTRIES.find(({names}) => names.includes(wording));
+    return index.search(wording, options).map((hit) => ({...hit, wording, entry}));
+  });
   const mended = query.replace(WORD, corrected);
   for (const [words, combineWith] of [[query, "AND"], [mended, "AND"], [mended, "OR"]]) {
     const found = lookUp(words, {combineWith});

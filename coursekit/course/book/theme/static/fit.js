@@ -45,6 +45,10 @@ function cue(box) {
 }
 
 function fitAll() {
+  // What was printed may wrap, unless spaces line it up in columns.
+  for (const box of document.querySelectorAll("pre.printed, .printout pre")) {
+    box.classList.toggle("sentences", !box.textContent.includes("  "));
+  }
   document.querySelectorAll(".equation > .math").forEach(shrink);
   document.querySelectorAll(".equation > .math, .table, .output, .printout > div, pre").forEach(cue);
 }
