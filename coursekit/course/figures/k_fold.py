@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from coursekit.course.figures.shapes import arrow, box, canvas
+
 
 def rotation(k: int) -> None:
     """The k rounds, each holding out one fold, and the mean of their scores."""
@@ -75,3 +77,29 @@ def intervals(centres: pd.Series, reaches: pd.Series, truth: float) -> None:
     ax.axhline(truth, color="black", linestyle="--", linewidth=1.2, label="expected error")
     ax.set(xlabel="studies, in order of their estimates", ylabel="cross-validated MSE ± 2 SE")
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+
+
+def clinic(patients: pd.DataFrame, labels: Mapping[str, str]) -> None:
+    """Progression against each of the columns in `labels`."""
+    _, axes = plt.subplots(1, len(labels), figsize=(7.25, 2), sharey=True)
+    for ax, (column, label) in zip(axes, labels.items(), strict=True):
+        ax.scatter(patients[column], patients["progression"], s=7, alpha=0.6, linewidths=0)
+        ax.set_xlabel(label)
+    axes[0].set_ylabel("progression")
+
+
+def nesting(k: int) -> None:
+    """One step of nested cross-validation: an estimate from all folds but one, and its check."""
+    ax, width = canvas(7.2, 2.1), 7 / k
+    centres = 0.1 + width * (np.arange(k) + 0.5)
+    for fold, x in enumerate(centres, start=1):
+        box(ax, (x, 1.85), (width - 0.06, 0.36), f"fold {fold}", "C1" if fold == k else "C0")
+    inner, outer = centres[:-1].mean(), centres[-1]
+    box(ax, (inner, 1.1), (7 - width - 0.06, 0.55), "Cross-validate within these:\nthe estimate")
+    box(ax, (outer, 1.1), (width - 0.06, 0.55), "Score their fit:\nthe check", "C1")
+    for x in centres:
+        arrow(ax, (x, 1.67), (x, 1.38))
+    between = (inner + outer) / 2
+    box(ax, (between, 0.25), (2.2, 0.36), "gap = estimate − check", "0.4")
+    arrow(ax, (inner, 0.82), (between - 1.1, 0.35))
+    arrow(ax, (outer, 0.82), (between + 1.1, 0.35))
