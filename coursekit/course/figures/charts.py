@@ -27,6 +27,7 @@ def bars(
     column.spines["right"].set_visible(False)
     column.tick_params(length=0, labelcolor="black")
     ax.tick_params(axis="y", length=0, labelcolor="black")
+    ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])  # No tick should need rounding.
     ax.xaxis.set_major_formatter(lambda value, _: form.format(value))
     ax.set_xlabel(label)
     ax.invert_yaxis()

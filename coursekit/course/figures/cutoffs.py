@@ -9,7 +9,11 @@ from matplotlib.axes import Axes
 
 from coursekit.course.figures.shapes import arrow, box, canvas
 from coursekit.metrics.confusion import Confusion
-from coursekit.metrics.curves import RocCurve
+from coursekit.metrics.curves import PrecisionRecallCurve, RocCurve
+from coursekit.plots.simulation import TRUTH
+from coursekit.plots.validation import ABOVE
+
+ROC_LABELS = {"xlabel": "false positive rate", "ylabel": "recall"}
 
 
 def risks(y: np.ndarray, p: np.ndarray, cutoff: float, ax: Axes | None = None) -> None:
@@ -114,3 +118,91 @@ def rules_by_prevalence(means: Mapping[float, pd.Series]) -> None:
     axes[0].set_ylim(min(0.4, axes[0].get_ylim()[0]), 1)
     axes[2].set_ylim(0, None)
     plt.figlegend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+
+
+def rapid_cases(progression: pd.Series, limit: float) -> None:
+    """The patients' scores, with those at or above `limit` picked out."""
+    _, ax = plt.subplots(figsize=(7.25, 2.1))
+    classes = [progression[progression < limit], progression[progression >= limit]]
+    bins = (limit + 10 * np.arange(-25, 9)).tolist()
+    ax.hist(classes, bins, stacked=True, color=["C0", "C3"], label=["others", "events"])
+    ax.set(xlabel="progression after a year", ylabel="patients")
+    ax.legend(loc="upper right")
+
+
+def crowd(counts: Mapping[str, int]) -> None:
+    """A dot for each person: the true and false positives, then the false and true negatives."""
+    _, ax = plt.subplots(figsize=(7.25, 2))
+    column, line = np.divmod(np.arange(sum(counts.values())), 20)
+    kind = np.repeat(list(counts), list(counts.values()))
+    for (name, count), colour in zip(counts.items(), ["C3", "C5", "black", "0.85"], strict=True):
+        own = kind == name
+        ax.scatter(column[own], -line[own], 36, colour, linewidths=0, label=f"{count} {name}")
+    ax.set_axis_off()
+    ax.legend(loc="center left", bbox_to_anchor=(0.97, 0.5), markerscale=1.5)
+
+
+def staircase(events: pd.Series, flagged: int) -> None:
+    """A few patients, indexed by falling risk, and the ROC curve as far as the first `flagged`."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(7.25, 2.3), width_ratios=(5, 3))
+    places, is_event = np.arange(len(events)), events.to_numpy() == 1
+    for own, style, label in [(is_event, "C3o", "event"), (~is_event, "C0s", "other")]:
+        left.plot(places[own], np.zeros(own.sum()), style, markersize=16, label=label)
+    left.axvspan(-0.5, flagged - 0.5, color="C1", alpha=0.25, linewidth=0, label="flagged")
+    left.set_xticks(places, [f"{risk:g}" for risk in events.index])
+    left.set(xlabel="risk", yticks=[], xlim=(-0.5, len(events) - 0.5))
+    left.spines["left"].set_visible(False)
+    left.legend(markerscale=0.6, **ABOVE)
+    along, up = (np.r_[0, np.cumsum(own) / own.sum()] for own in (~is_event, is_event))
+    right.plot(along[: flagged + 1], up[: flagged + 1], color="C0", linewidth=3)
+    right.fill_between(along[: flagged + 1], up[: flagged + 1], color="C0", alpha=0.15, linewidth=0)
+    right.plot(along[flagged], up[flagged], "ko", markersize=8)
+    for axis, steps in [(right.xaxis, np.unique(along)), (right.yaxis, np.unique(up))]:
+        axis.set_ticks(steps, [f"{count}/{len(steps) - 1}" for count in range(len(steps))])
+    right.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05), **ROC_LABELS)
+    right.grid()
+
+
+def point_on_curve(
+    y: np.ndarray, p: np.ndarray, cutoff: float, matrix: Confusion, roc: RocCurve
+) -> None:
+    """`trade_off`, low enough for a slide, and with no mention of the AUC."""
+    trade_off(y, p, cutoff, matrix, roc)
+    figure = plt.gcf()
+    figure.set_figheight(2.6)
+    figure.axes[1].legend([]).remove()
+
+
+def curves_by_prevalence(curves: Mapping[float, tuple[RocCurve, PrecisionRecallCurve]]) -> None:
+    """The two curves at each prevalence, with one key."""
+    figure, (left, right) = plt.subplots(1, 2, figsize=(7.25, 2.7))
+    for prevalence, (roc, precision_recall) in curves.items():
+        rates, label = roc.table, f"{prevalence:.0%} events\nAUC {roc.area:.2f}"
+        left.plot(rates["false_positive_rate"], rates["recall"], label=label)
+        right.plot(precision_recall.table["recall"], precision_recall.table["precision"])
+    left.set(**ROC_LABELS)
+    right.set(xlabel="recall", ylabel="precision")
+    figure.legend(loc="outside right center", labelspacing=1)
+
+
+def two_bills(false_alarm: float, miss: float) -> None:
+    """What flagging and passing one patient cost on average, against her risk."""
+    _, ax = plt.subplots(figsize=(7.25, 2.4))
+    risk, even = np.array([0, 0.3]), false_alarm / (false_alarm + miss)
+    ax.plot(risk, miss * risk, color="C0", label=f"pass her: p × {miss:g}")
+    ax.plot(
+        risk, false_alarm * (1 - risk), color="C1", label=f"flag her: (1 − p) × {false_alarm:g}"
+    )
+    ax.vlines(even, 0, miss * even, **TRUTH)
+    ax.set(xlabel="the patient's risk, p", ylabel="average cost", xlim=risk, ylim=(0, None))
+    ax.legend(loc="upper left")
+
+
+def valley(cutoffs: np.ndarray, costs: np.ndarray, searched: float, by_prices: float) -> None:
+    """The held-out cost of each cut-off, marked at the search's choice and at the formula's."""
+    _, ax = plt.subplots(figsize=(7.25, 2.1))
+    ax.plot(cutoffs, costs, ".-")
+    ax.plot(searched, costs.min(), "o", color="C1", markersize=9, label=f"cheapest: {searched:g}")
+    ax.axvline(by_prices, label=f"the formula: {by_prices:g}", **TRUTH)
+    ax.set(xlabel="cut-off", ylabel="mean cost")
+    ax.legend(loc="lower right")

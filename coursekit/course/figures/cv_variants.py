@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 
 from coursekit.course.figures.shapes import arrow, box, canvas
@@ -36,12 +37,16 @@ def patients(visits: pd.DataFrame) -> None:
     _, ax = plt.subplots()
     for _, own in visits.groupby("patient"):
         ax.plot(own["age"], own["bilirubin"], color="0.8", linewidth=1, zorder=0)
+    _mark_visits(ax, visits, size=16)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+
+
+def _mark_visits(ax: Any, visits: pd.DataFrame, size: float) -> None:
     for died, label, colour, marker in [(0, "did not die", "C0", "o"), (1, "died", "C3", "x")]:
         rows = visits[visits["died"] == died]
-        ax.scatter(rows["age"], rows["bilirubin"], 16, colour, marker=marker, label=label)
+        ax.scatter(rows["age"], rows["bilirubin"], size, colour, marker=marker, label=label)
     ax.set(xlabel="age at enrolment", ylabel="bilirubin (log scale)", yscale="log")
     ax.yaxis.set_major_formatter("{x:g}")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
 
 
 def against_truth(summaries: Mapping[str, pd.DataFrame]) -> None:
@@ -102,3 +107,55 @@ def which_splitter() -> None:
         ax.text(3.48, y + 0.07, "yes", ha="center")
         ax.text(1.76, y - 0.46, "no", va="center")
     box(ax, (1.65, 4.1 - 0.92 * len(steps)), (2.9, 0.56), "Random folds\nKFold", "C0")
+
+
+def outcomes(visits: pd.DataFrame) -> None:
+    """Every visit by age and bilirubin, marked by what became of the patient."""
+    _, ax = plt.subplots(figsize=(7.25, 2.3))
+    _mark_visits(ax, visits, size=8)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2)
+
+
+def verdicts(fits: Mapping[str, Any], visits: pd.DataFrame) -> None:
+    """A map for each fitted model, shaded at the ages and bilirubins where it predicts death."""
+    _, axes = plt.subplots(1, len(fits), figsize=(7.25, 2.2), sharey=True)
+    low, high = visits[["age", "bilirubin"]].agg(["min", "max"]).to_numpy()
+    age, level = np.meshgrid(np.linspace(low[0], high[0], 150), np.geomspace(low[1], high[1], 60))
+    grid = pd.DataFrame({"age": age.ravel(), "bilirubin": level.ravel()})
+    for ax, (name, fit) in zip(axes, fits.items(), strict=True):
+        dies = np.asarray(fit.classify(grid), float).reshape(age.shape)
+        ax.contourf(age, level, dies, [0.5, 1.5], colors="C3", alpha=0.55)
+        ax.set(title=name, xlabel="age at enrolment", yscale="log")
+    axes[0].set_ylabel("bilirubin")
+    axes[0].yaxis.set_major_formatter("{x:g}")
+
+
+def deals(counts: np.ndarray) -> None:
+    """The number of events in each fold, with a line for each deal. Empty folds stand out."""
+    _, ax = plt.subplots(figsize=(7, 2.3))
+    for (line, fold), count in np.ndenumerate(counts):
+        ax.barh(line, 0.94, 0.88, fold + 0.53, color="0.92" if count else "C1")
+        ax.text(fold + 1, line, str(count), ha="center", va="center")
+    lines, folds = counts.shape
+    ax.set_yticks(range(lines), [f"deal {line + 1}" for line in range(lines)])
+    ax.set(xticks=range(1, folds + 1), xlabel="fold", ylim=(lines - 0.5, -0.5), frame_on=False)
+    ax.tick_params(length=0)
+
+
+def pull(points: pd.DataFrame) -> None:
+    """Lines fitted with and without the last point, and that point's distance from each."""
+    _, ax = plt.subplots(figsize=(7.25, 2.2))
+    x, y = points.to_numpy()[-1]
+    fits = [
+        ("all the rows", points, "e", "C0", -1),
+        ("without the last", points[:-1], "d", "C1", 1),
+    ]
+    for label, rows, symbol, colour, side in fits:
+        line = np.poly1d(np.polyfit(rows["x"], rows["y"], deg=1))
+        ax.plot(points["x"], line(points["x"]), color=colour, label=label)
+        ax.vlines(x + 0.02 * side, line(x), y, color=colour, linewidth=3)
+        distance = f"${symbol}$ = {y - line(x):.0f}"
+        ax.text(x + 0.3 * side, (y + line(x)) / 2, distance, ha="center", va="center")
+    ax.plot(points["x"], points["y"], "ko", markersize=7)
+    ax.set(xlabel="x", ylabel="y", xticks=points["x"], xlim=(None, x + 0.6))
+    ax.legend(loc="upper left")
