@@ -1,11 +1,15 @@
 """Drawing for the welcome page."""
 
+from collections.abc import Mapping
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from numpy.polynomial import Polynomial
 
+from coursekit.course.figures.charts import panels, wide
 from coursekit.course.figures.shapes import arrow, box, canvas
+from coursekit.simulate import Population
 
 STEPS = [
     ("Explore", "plot the data", (0.7, 2.05), "C0"),
@@ -43,3 +47,48 @@ def cars(seen: pd.DataFrame, unseen: pd.DataFrame, curve: Polynomial, title: str
     ax.plot(horsepower, curve(horsepower), color="C3", label="fitted curve")
     ax.set(xlabel="Horsepower", ylabel="Miles per gallon", ylim=(0, 50), title=title)
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def curves_of_degrees(seen: pd.DataFrame, curves: Mapping[int, Polynomial]) -> None:
+    """A panel for each degree: its curve, and each car's miss."""
+    axes = panels(len(curves))
+    power, mpg = seen["horsepower"], seen["mpg"]
+    grid = np.linspace(power.min(), power.max(), 200)
+    for ax, (degree, curve) in zip(axes, curves.items(), strict=True):
+        ax.vlines(power, mpg, curve(power), color="0.6", linewidth=1)
+        ax.plot(power, mpg, "oC0", grid, curve(grid), "C3")
+        ax.set(title=f"Degree {degree}", xlabel="Horsepower", ylim=(0, 50))
+    axes[0].set_ylabel("Miles per gallon")
+
+
+def taking_turns(rows: int) -> None:
+    """Cross-validation: the first turns and the last, each of which hides one of the cars."""
+    ax = wide(1.7)
+    for y, hidden in zip([0, 1, 2, 4], [0, 1, 2, rows - 1], strict=True):
+        colours = ["C1" if car == hidden else "C0" for car in range(rows)]
+        ax.scatter(range(rows), [y] * rows, 170, colours, "s")
+    ax.set_yticks(range(5), ["Turn 1", "Turn 2", "Turn 3", "…", f"Turn {rows}"])
+    ax.set(xticks=[], ylim=(4.6, -0.6), frame_on=False)
+    ax.tick_params(length=0)
+
+
+def many_lines(lines: np.ndarray, whole: float, shown: int = 40) -> None:
+    """The first few `lines`, each a slope and an intercept, and all their slopes about `whole`."""
+    left, right = panels(2, share=False)
+    ends = np.array([45, 230])
+    left.plot(ends, np.outer(ends, lines[:shown, 0]) + lines[:shown, 1], "C0", alpha=0.35, lw=1)
+    left.set(title=f"{shown} of the lines", xlabel="Horsepower", ylabel="Miles per gallon")
+    left.set_ylim(0, 45)
+    right.hist(lines[:, 0], 40)
+    right.axvline(whole, color="black", linestyle="--")
+    right.set(title=f"All {len(lines):,} slopes", xlabel="Slope", ylabel="Analysts")
+
+
+def invented(populations: Mapping[str, Population], rows: int, seed: int) -> None:
+    """A panel for each population: one sample, and the true line."""
+    axes, ends = panels(len(populations)), pd.DataFrame({"x": [-3, 3]})
+    for ax, (title, population) in zip(axes, populations.items(), strict=True):
+        ax.plot("x", "y", ".", data=population.sample(rows, seed), alpha=0.7)
+        ax.plot(ends["x"], population.mean(ends), "k--")
+        ax.set(title=title, xlabel="x")
+    axes[0].set_ylabel("y")
