@@ -55,8 +55,9 @@ def rates_by_count(births: pd.DataFrame, risks: pd.Series) -> None:
     """The rate of small babies for each number of premature labours, and the model's mean risk."""
     groups, ax = births.assign(risk=risks).groupby("ptl"), charts.wide()
     rates = groups[["low", "risk"]].mean()
-    drawn = ax.bar(rates.index, rates["low"], 0.5, label="what happened")
-    ax.bar_label(drawn, fmt="{:.0%}")
+    drawn = ax.bar(rates.index, rates["low"], 0.5, color="C5", label="what happened")
+    for bar, rate in zip(drawn, rates["low"], strict=True):
+        ax.text(bar.get_center()[0], 0.05, f"{rate:.0%}", ha="center")
     ax.plot(rates.index, rates["risk"], "D-C3", label="model's mean risk")
     sizes = [f"{size} mother{'s' * (size > 1)}" for size in groups.size()]
     ax.set_xticks(rates.index, [f"{count}\n{size}" for count, size in enumerate(sizes)])
