@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from coursekit.course.figures import charts
+from coursekit.course.figures import layout
 from coursekit.simulate import Simulation
 
 
@@ -43,7 +43,7 @@ def residual_cloud(ax: Axes, x: Any, residuals: Any, label: str, groups: int = 1
 
 def residuals_defined(x: np.ndarray, y: np.ndarray) -> None:
     """A few points with their gaps from a fitted line, and the same gaps as a residual plot."""
-    left, right = charts.panels(2, share=False, height=2.2)
+    left, right = layout.panels(2, share=False, height=2.2)
     fitted = np.polyval(np.polyfit(x, y, 1), x)
     left.vlines(x, fitted, y, color="C3")
     left.plot(x, y, "oC0", x, fitted, "0.3")
@@ -56,7 +56,7 @@ def residuals_defined(x: np.ndarray, y: np.ndarray) -> None:
 
 def gallery(x: np.ndarray, responses: Mapping[str, np.ndarray]) -> None:
     """A residual plot for each response, under its name and the R² of its straight line."""
-    axes = charts.panels(len(responses), share=False)
+    axes = layout.panels(len(responses), share=False)
     for ax, (name, y) in zip(axes, responses.items(), strict=True):
         fitted = np.polyval(np.polyfit(x, y, 1), x)
         residual_cloud(ax, fitted, y - fitted, "Fitted value", groups=6)
@@ -66,7 +66,7 @@ def gallery(x: np.ndarray, responses: Mapping[str, np.ndarray]) -> None:
 
 def stray_points(x: np.ndarray, y: np.ndarray, strays: Mapping[str, tuple[float, float]]) -> None:
     """A panel for each stray point: the fitted line without it, dashed, and with it."""
-    axes = charts.panels(len(strays))
+    axes = layout.panels(len(strays))
     for ax, (title, (x0, y0)) in zip(axes, strays.items(), strict=True):
         ends = np.array([0, 22])
         slope, intercept = np.polyfit([*x, x0], [*y, y0], 1)

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from coursekit.course.figures import charts
+from coursekit.course.figures import layout
 
 PARTS = [
     ("Training", "C0", "white", "fits the parameters\nof every candidate"),
@@ -108,7 +108,7 @@ def winners_scores(summaries: Mapping[int, pd.DataFrame]) -> None:
 
 def fits_side_by_side(fits: Mapping[str, Any], data: pd.DataFrame, population: Any) -> None:
     """A panel for each fit to one sample, with the true curve and the fit's true error."""
-    axes, grid = charts.panels(len(fits), height=2.3), pd.DataFrame({"x": np.linspace(0, 1, 300)})
+    axes, grid = layout.panels(len(fits), height=2.3), pd.DataFrame({"x": np.linspace(0, 1, 300)})
     for ax, (name, fitted) in zip(axes, fits.items(), strict=True):
         ax.plot(data["x"], data["y"], ".", alpha=0.6)
         ax.plot(grid["x"], fitted.predict(grid), "C3", grid["x"], population.mean(grid), "k--")
@@ -119,10 +119,10 @@ def fits_side_by_side(fits: Mapping[str, Any], data: pd.DataFrame, population: A
 
 def lucky_winner(scores: np.ndarray, truths: np.ndarray) -> None:
     """Each candidate's validation score and true error, with a ring around the winner's score."""
-    ax, numbers, winner = charts.wide(), np.arange(1, len(scores) + 1), scores.argmin()
+    ax, numbers, winner = layout.wide(), np.arange(1, len(scores) + 1), scores.argmin()
     ax.vlines(numbers, scores, truths, color="0.8", linewidth=1)
     ax.plot(numbers, truths, "_k", markersize=8, markeredgewidth=2, label="true error")
     ax.plot(numbers, scores, "oC1", label="validation MSE")
     ax.plot(winner + 1, scores[winner], "oC3", markersize=13, fillstyle="none", label="the winner")
     ax.set(xlabel="Candidate", ylabel="MSE", ymargin=0.1)
-    charts.legend_beside(ax)
+    layout.legend_beside(ax)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.polynomial import Polynomial
 
-from coursekit.course.figures.charts import panels, wide
+from coursekit.course.figures.layout import panels, wide
 from coursekit.course.figures.shapes import arrow, box, canvas
 from coursekit.simulate import Population
 
