@@ -1,5 +1,7 @@
 """Marking one submission against its master."""
 
+from functools import lru_cache
+
 from coursekit.course.edition import SEED_LINE
 from coursekit.course.exercises.handout import given_files
 from coursekit.course.exercises.judge import Judge, Verdict
@@ -9,6 +11,8 @@ from coursekit.course.exercises.submission import Submission
 
 ON_OTHER_DATA = "Your code was run on another data set like yours, where nothing typed in can fit."
 
+_checks = lru_cache(maxsize=64)(Master.checks)  # A whole class is marked by the same.
+
 
 def grade_notebook(
     master: Master, submission: Submission, seed: int, start: Start, seconds: float
@@ -16,7 +20,7 @@ def grade_notebook(
     """The verdict on each question, and a line about each cell that failed."""
     if not master.problems:
         return {}, []
-    checks = master.checks(seed, hidden=True, version=submission.version)
+    checks = _checks(master, seed, hidden=True, version=submission.version)
     judge = Judge(checks, submission.student_id, seed)
     cells, files = _restored(submission, master, seed), given_files(master)
     verdicts, failures = mark(cells, checks.questions, judge, start, seconds, files)

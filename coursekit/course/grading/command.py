@@ -1,6 +1,7 @@
 """`coursekit grade`."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
@@ -120,6 +121,21 @@ def _quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
 
 
+def _some(students: list[str]) -> str:
+    return ", ".join(students[:8]) + (f" and {len(students) - 8} more" if students[8:] else "")
+
+
+def _missed_as_worded_before(term: Term, exercise: str) -> dict[str, list[str]]:
+    """By question, those whose answer may have been right for what they were asked."""
+    students = defaultdict(list)
+    for one in term.grades(exercise):
+        for mark in one.marks:
+            is_missed = mark.status == "wrong" and mark.typed is None
+            if one.file and is_missed and term.course.is_reworded(one.file.reading, mark.question):
+                students[mark.title].append(one.person.id)
+    return students
+
+
 def report(term: Term, command: str) -> None:
     """Print where each exercise stands, and what to do next."""
     for exercise in term.exercises:
@@ -131,8 +147,9 @@ def report(term: Term, command: str) -> None:
         if stopped := [
             one.person.id for one in summary.grades if one.marks and one.result and one.result.stops
         ]:
-            more = f" and {len(stopped) - 8} more" if stopped[8:] else ""
-            print(f"  Stopped at a limit: {', '.join(stopped[:8])}{more}.")
+            print(f"  Stopped at a limit: {_some(stopped)}.")
+        for title, students in _missed_as_worded_before(term, exercise).items():
+            print(f"  “{title}” has changed since these got it, and missed it: {_some(students)}.")
         if summary.unsettled:
             print(f"  Students who need your attention: {len(summary.unsettled)}.")
         if summary.to_mark:

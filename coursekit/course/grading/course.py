@@ -85,9 +85,9 @@ class Course:
             checks = submission.checks()
             exercise, edition = str(checks.exercise), checks.edition
             asked = [str(question.name) for question in checks.questions]
-            data = fingerprint(checks.wording[""], checks.files) if checks.format > 1 else ""
-        except (InputError, LookupError, TypeError):
-            exercise, edition, asked, data = self._likeliest(submission), None, None, ""
+            wording = _with_files(checks.wording, checks.files)
+        except (InputError, AttributeError):
+            exercise, edition, asked, wording = self._likeliest(submission), None, None, {}
         if exercise not in self.masters:
             return Reading(problem="It is a notebook, but not an exercise of this course.")
         master, generated = self.masters[exercise], edition if isinstance(edition, int) else None
@@ -105,7 +105,7 @@ class Course:
             code=code,
             asked=asked,
             version=submission.version,
-            data=data,
+            wording=wording,
             elsewhere=self._elsewhere(submission, exercise, written.values()) if written else "",
         )
 
@@ -135,9 +135,14 @@ class Course:
     def has_other_data(self, reading: Reading) -> bool:
         """Whether a master's data have changed since this copy, where typed numbers can count."""
         master = self.masters[reading.exercise]
-        if not (reading.data and (master.is_exam or file_hashes(master))):
+        if "" not in reading.wording or not (master.is_exam or file_hashes(master)):
             return False
-        return reading.data != fingerprint(master.wording[""], file_hashes(master))
+        return reading.wording[""] != _with_files(master.wording, file_hashes(master))[""]
+
+    def is_reworded(self, reading: Reading, question: str) -> bool:
+        """Whether a question has changed since this copy was made."""
+        now = self.masters[reading.exercise].wording[question]
+        return reading.wording.get(question, now) != now
 
     @cached_property
     def secrets(self) -> leaks.Secrets:
@@ -181,6 +186,11 @@ class Course:
             if isinstance(text, str)
         ]
         return _phrases("\n".join(texts))
+
+
+def _with_files(wording: dict[str, str], files: dict[str, str]) -> dict[str, str]:
+    """An exercise's fingerprints, with its files in that of its data, which has no name."""
+    return {name: one if name else fingerprint(one, files) for name, one in wording.items()}
 
 
 def _checks_of(master: Master) -> str:

@@ -15,11 +15,12 @@ from tornado import web
 from coursekit.course.grading import preview
 from coursekit.course.grading.decisions import in_words
 from coursekit.course.grading.desk import Conflict, Desk
+from coursekit.course.grading.facts import ABOUT_A_STUDENT
 from coursekit.course.grading.forms import grade_of
 from coursekit.course.grading.grades import SETTLED, Grade, Standing
 from coursekit.course.grading.pages import Feedback, analysis, render
 from coursekit.course.grading.sheets import shown
-from coursekit.course.grading.term import ABOUT_A_STUDENT, Term
+from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
 
 POLICY = (
@@ -35,12 +36,12 @@ def application(desk: Desk, writer: ThreadPoolExecutor, base: str) -> web.Applic
     routes = {
         "": Overview,
         "term": TermTable,
-        "exercise/([^/]+)": Exercise,
-        "student": Student,
+        "exercise/([^/]+)": ExercisePage,
+        "student": StudentPage,
         "feedback": FeedbackPage,
         "mark/([^/]+)/([^/]+)": Marking,
         "answers/([^/]+)/([^/]+)": Answers,
-        r"notebook/(\d+)": Notebook,
+        r"notebook/(\d+)": NotebookPage,
         r"file/(\d+)": Original,
         f"download/{DOWNLOADS}": Download,
     }
@@ -134,7 +135,7 @@ def _cells(standing: Standing) -> Markup:
     return Markup("".join(cells))
 
 
-class Exercise(Page):
+class ExercisePage(Page):
     def get(self, exercise: str) -> None:
         term = self.desk.term()
         summary = term.summary(exercise)
@@ -160,7 +161,7 @@ class Exercise(Page):
         )
 
 
-class Student(Page):
+class StudentPage(Page):
     def get(self, problem: str = "") -> None:
         term = self.desk.term()
         grade = self.grade(term)
@@ -246,7 +247,7 @@ class Answers(Page):
             self.finish({"revision": self.desk.save_mark(question, sent)})
 
 
-class Notebook(Page):
+class NotebookPage(Page):
     def get(self, number: str) -> None:
         term = self.desk.term()
         file = term.files[int(number)]

@@ -30,7 +30,7 @@ class Reading:
     code: dict[str, str] = field(default_factory=dict)  # the cells that give each answer
     asked: list[str] | None = None  # the automatic questions that it came with, if it says
     version: int = 2  # the format of the exercise
-    data: str = ""  # a fingerprint of how its data were made, if it says
+    wording: dict[str, str] = field(default_factory=dict)  # its questions' fingerprints, and data's
     elsewhere: str = ""  # prose that is neither the exercise's nor under a written question
 
 

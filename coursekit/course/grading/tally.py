@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from coursekit.course.grading.facts import Facts
 from coursekit.course.grading.grades import Grade
 from coursekit.course.grading.lateness import Lateness, lateness
 from coursekit.course.grading.marks import automatic_mark, written_mark
@@ -11,9 +11,6 @@ from coursekit.course.grading.records import Decision, File
 from coursekit.course.grading.roster import in_english, joined_names, participant
 from coursekit.course.grading.sheets import shown
 from coursekit.course.settings import LARGEST_SEED
-
-if TYPE_CHECKING:
-    from coursekit.course.grading.term import Term
 
 UNANSWERED = ["blank", "", ""]
 OTHER_DATA = (
@@ -25,29 +22,29 @@ OTHER_DATA = (
 class Tally:
     """Works out the grades of one exercise."""
 
-    def __init__(self, term: "Term", exercise: str, handed: dict[str, list[File]]) -> None:
-        self.term, self.exercise, self.handed = term, exercise, handed
-        self.master, self.rules = term.course.masters[exercise], term.course.rules
-        self.rubrics = [(one, term.rubric(exercise, one)) for one in self.master.written]
-        runs = (file.run for files in handed.values() for file in files if file.run > 0)
+    def __init__(self, facts: Facts, exercise: str) -> None:
+        self.facts, self.exercise, self.handed = facts, exercise, facts.handed.get(exercise, {})
+        self.master, self.rules = facts.course.masters[exercise], facts.course.rules
+        self.rubrics = [(one, facts.rubric(exercise, one)) for one in self.master.written]
+        runs = (file.run for files in self.handed.values() for file in files if file.run > 0)
         self.first_run = min(runs, default=0)
-        worksheet = term.directory.worksheets.get(exercise)
+        worksheet = facts.directory.worksheets.get(exercise)
         rows = list(map(in_english, worksheet.worksheet)) if worksheet else []
         self.worksheet_run = worksheet.run if worksheet else 0
         self.rows = {row["group"]: row for row in rows if row.get("group")}
         self.rows |= {participant(row): row for row in rows}
         self.marked: dict[tuple[int, str], Decision] = {
             (int(subject), question): decision
-            for (kind, name, subject, question), decision in term.latest.items()
+            for (kind, name, subject, question), decision in facts.latest.items()
             if kind == "mark" and name == exercise
         }
 
     def all(self) -> list[Grade]:
-        term = self.term
+        facts = self.facts
         grades = [
-            Grade(one, self.exercise, files, term.decided_about(one, self.exercise))
-            for one in term.people
-            if (files := self.handed.get(one.id, [])) or term.directory.is_student(one)
+            Grade(one, self.exercise, files, facts.decided_about(one, self.exercise))
+            for one in facts.people
+            if (files := self.handed.get(one.id, [])) or facts.directory.is_student(one)
         ]
         for grade in grades:
             self._choose_file(grade)
@@ -124,8 +121,8 @@ class Tally:
             grade.status, grade.note = "not due", ""
 
     def _may_count(self, grade: Grade, file: File) -> bool:
-        claim, reading = self.term.claims[file.id], file.reading
-        grade.result = self.term.results.get(reading.work)
+        claim, reading = self.facts.claims[file.id], file.reading
+        grade.result = self.facts.results.get(reading.work)
         verdicts = grade.result.verdicts if grade.result else {}
         if claim.objection:
             grade.status, grade.note = claim.objection, claim.note
@@ -138,17 +135,17 @@ class Tally:
                     f"Release 0.1 had: {file.sender.number}. Give `coursekit grade` its file."
                 )
         else:
-            current = self.term.course.settings.seed
+            current = self.facts.course.settings.seed
             other = f"Marked as edition {reading.seed}. course.toml has {current}."
             grade.status, grade.note = "graded", "" if reading.seed == current else other
         return grade.status == "graded"
 
     def _edition_objection(self, grade: Grade, file: File) -> str:
         seed, edition = file.reading.seed, file.reading.edition
-        accepted = (self.term.value("edition", self.exercise, one.id) for one in grade.files)
+        accepted = (self.facts.value("edition", self.exercise, one.id) for one in grade.files)
         if any(said.get("seed") == seed for said in accepted):
             return ""
-        only = self.term.value("only", self.exercise, file.digest).get("seed")
+        only = self.facts.value("only", self.exercise, file.digest).get("seed")
         if not 0 <= seed <= LARGEST_SEED:
             return "Its SEED is not that of any edition."
         if only not in (seed, None):
@@ -178,7 +175,7 @@ class Tally:
                 grade.alerts.append(f"“{mark.title}” was answered anew after you changed its mark.")
         own_data = [one.name for one in self.master.problems if one.is_own_data]
         is_missed = any(verdicts.get(name, UNANSWERED)[0] == "wrong" for name in own_data)
-        if is_missed and self.term.course.has_other_data(file.reading):
+        if is_missed and self.facts.course.has_other_data(file.reading):
             grade.alerts.append(OTHER_DATA)
         late = self._lateness(grade, file)
         grade.days_late = grade.said("late").get("days", late.days)
@@ -199,8 +196,8 @@ class Tally:
         return late
 
     def _may_be_a_groups(self, grade: Grade, file: File) -> bool:
-        claim, label = self.term.claims[file.id], file.sender.label
-        if file.sender.kind != "canvas" or claim.decision or self.term.directory.group(file):
+        claim, label = self.facts.claims[file.id], file.sender.label
+        if file.sender.kind != "canvas" or claim.decision or self.facts.directory.group(file):
             return False
         name = grade.person.name
         return bool(name) and label != name and label.replace("_", "") not in joined_names(name)

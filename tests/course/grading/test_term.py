@@ -401,3 +401,13 @@ def test_grade_and_mark_take_turns_to_write_the_files():
         with closing(rival), pytest.raises(sqlite3.OperationalError, match="locked"):
             rival.execute("BEGIN EXCLUSIVE")
         desk.set_worth(TOY, "why", "why", "2")  # Saving does not wait.
+
+
+def test_those_who_miss_a_question_that_has_changed_since_are_named(capsys):
+    sent = {"a.md": "s1", "b.ipynb": notebook("s2", pick="pick = 'a2'", centre=WRONG_CENTRE)}
+    run(download("a.zip", sent))
+    assert "has changed" not in capsys.readouterr().out
+    edit(MASTER, "## 3. Pick", "## 3. Pick\n\nThe options are in another order.")
+    run()
+    [line] = [line for line in capsys.readouterr().out.splitlines() if "has changed" in line]
+    assert line == "  “3. Pick” has changed since these got it, and missed it: s2."
