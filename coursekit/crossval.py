@@ -19,7 +19,7 @@ from coursekit.errors import (
 from coursekit.metrics import Metric, confusion_matrix
 from coursekit.metrics.class_confusion import count_classes
 from coursekit.metrics.intervals import has_formula
-from coursekit.metrics.limits import UNDEFINED, Interval, with_limits
+from coursekit.metrics.limits import UNDEFINED, Limits, with_limits
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import rows_used
 from coursekit.models.scoring import Metrics, choose_metric, choose_metrics
@@ -116,7 +116,7 @@ class CrossValidation(Report):
         *,
         method: str = "auto",
         repeats: int | None = None,
-    ) -> Interval:
+    ) -> Limits:
         """A confidence interval for the score on new rows of the model fitted to all these rows.
 
         The score ± 2 SE is too short, because the folds share training rows. Nested CV measures by
@@ -234,15 +234,20 @@ def cross_validate(
     24.23151 hat matrix
     """
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
-    chosen = choose_metrics(metrics, [model], sample)  # a slip is refused before any fit
-    refitter = Refitter(model, sample, engine, n_jobs)
-    held_out = gather(sample, refitter.refit(folds_of(cv, sample)))
+    chosen = choose_metrics(metrics, [model], sample)  # A slip is refused before any fit.
+
+    folds = folds_of(cv, sample)
+    refits = Refitter(model, sample, engine, n_jobs).refit(folds)
+    held_out = gather(sample, refits)
+
+    # Only now is it known whether a classifier gives probabilities.
     chosen = choose_metrics(None if metrics is None else chosen, [model], sample, [held_out.gives])
     scores = {metric.name: held_out.score(metric) for metric in chosen}
-    cautions = held_out.tally.cautions("folds") + classes_unseen(held_out)
     if metrics is None:
         chosen = [metric for metric in chosen if not np.isnan(scores[metric.name])]
-    cautions += [c for m in chosen for c in where_undefined(m, scores[m.name], held_out)]
+    cautions = held_out.tally.cautions("folds") + classes_unseen(held_out)
+    for metric in chosen:
+        cautions += where_undefined(metric, scores[metric.name], held_out)
     warn(*cautions)
     series = pd.Series([scores[m.name] for m in chosen], [m.name for m in chosen], name="score")
     interval = ErrorInterval(held_out, model, engine, n_jobs, ignores_order(cv))

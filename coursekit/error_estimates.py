@@ -13,7 +13,7 @@ from coursekit.models import Model, shared_sample
 from coursekit.models.sample import Array, rows_used
 from coursekit.models.scoring import Metrics, choose_metrics, gives
 from coursekit.refit.engine import Refitter
-from coursekit.refit.held_out import defined
+from coursekit.refit.held_out import mean_of_defined
 from coursekit.refit.loop import predict
 from coursekit.refit.refits import Refits, Tally, Wanted
 from coursekit.report import Axes, Part, Report, number
@@ -22,6 +22,7 @@ from coursekit.splitters import Bootstrap
 from coursekit.validation.soundness import estimate_to_quote
 
 ESTIMATES = ["apparent", "oob", ".632", ".632+", "optimism_corrected"]
+SCORED_ON = ["resample", "original", "oob"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,32 +154,35 @@ def bootstrap_error(
     [23.9, 24.4]
     """
     sample = shared_sample([model], data, groups, fixed(rng))
-    usual = "error_rate" if sample.classes else choose_metrics(None, [model], sample)[0]
-    drawn = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
-    refitter, tally = Refitter(model, sample, engine, n_jobs), Tally()
-    predicted, cutoff = predict(refitter.full, sample), refitter.full.cutoff
-    chosen = choose_metrics(
-        usual if metric is None else metric, [model], sample, [gives(predicted)]
-    )
-    scores = [ResampleScores(each, sample.y) for each in chosen]
-    for refits in tally.counting(refitter.refit(drawn, Wanted(new=sample), n_resamples)):
+    resamples = Bootstrap(n_resamples, sample.seed).batches(len(sample), None, sample.groups)
+    refitter = Refitter(model, sample, engine, n_jobs)
+    full = refitter.full
+    predicted = predict(full, sample)
+    if metric is None:
+        metric = "error_rate" if sample.classes else choose_metrics(None, [model], sample)[0]
+    chosen = choose_metrics(metric, [model], sample, [gives(predicted)])
+
+    scores, tally = [ResampleScores(each, sample.y) for each in chosen], Tally()
+    for refits in refitter.refit(resamples, Wanted(new=sample), n_resamples):
+        tally.add(refits.tally)
         for each in scores:
             each.add(refits)
     tally.require_some()
 
-    columns, gammas, rates = zip(
-        *(each.estimates(predicted, cutoff) for each in scores), strict=True
-    )
-    cautions = refitter.full.cautions + tally.cautions("resamples")
+    found = [each.estimates(predicted, full.cutoff) for each in scores]
+    columns, gammas, rates = zip(*found, strict=True)
+    cautions = full.cautions + tally.cautions("resamples")
     warn(*cautions)
-    title = f"Bootstrap estimates for {model}: {n_resamples:,} resamples of {rows_used(sample)}"
-    table = pd.DataFrame(np.transpose(columns), ESTIMATES, [each.name for each in chosen])
-    resamples = pd.DataFrame(
-        np.concatenate(scores[0].scores), None, ["resample", "original", "oob"]
-    )
-    advice = {each.name: estimate_to_quote(refitter.full, each) for each in chosen}
     return BootstrapError(
-        title, table, advice, chosen[0], resamples, gammas[0], rates[0], tally.engine, cautions
+        f"Bootstrap estimates for {model}: {n_resamples:,} resamples of {rows_used(sample)}",
+        table=pd.DataFrame(np.transpose(columns), ESTIMATES, [each.name for each in chosen]),
+        advice={each.name: estimate_to_quote(full, each) for each in chosen},
+        metric=chosen[0],
+        resamples=pd.DataFrame(np.concatenate(scores[0].scores), columns=SCORED_ON),
+        no_information=gammas[0],
+        overfitting_rate=rates[0],
+        engine=tally.engine,
+        cautions=cautions,
     )
 
 
@@ -217,7 +221,7 @@ class ResampleScores:
         """The five estimates, γ and R, given the predictions of the fit to all rows."""
         metric, y = self.metric, self.y
         own, original, out_of_bag = np.concatenate(self.scores).T
-        apparent, oob = metric.score(y, predicted, cutoff), _mean(out_of_bag)
+        apparent, oob = metric.score(y, predicted, cutoff), mean_of_defined(out_of_bag)
         if (seen := self.times_out > 0).any():
             losses = self.loss_out[seen] / self.times_out[seen]
             oob = float(metric.summary(y[seen], losses, np.sum, seen.sum()))
@@ -229,7 +233,7 @@ class ResampleScores:
         gamma = no_information(metric, y, predicted, cutoff)
         plus, rate = point_632_plus(*metric.badness(np.array([apparent, oob, gamma])))
         blend = 0.368 * apparent + 0.632 * oob
-        corrected = np.clip(apparent - _mean(own - original), *metric.bounds)
+        corrected = np.clip(apparent - mean_of_defined(own - original), *metric.bounds)
         return [apparent, oob, blend, metric.badness(plus), corrected], gamma, rate
 
 
@@ -250,11 +254,5 @@ def no_information(metric: Metric, y: Array, predicted: Array, cutoff: float) ->
             metric.summary(y, metric.loss_against_all(y, predicted, cutoff), np.sum, len(y))
         )
     rng = np.random.default_rng(0)  # a function has no average over pairs, so shuffles stand in
-    return _mean(
-        np.array([metric.score(y, rng.permutation(predicted), cutoff) for _ in range(200)])
-    )
-
-
-def _mean(values: Array) -> float:
-    values = defined(values)
-    return float(values.mean()) if len(values) else np.nan
+    scores = [metric.score(y, rng.permutation(predicted), cutoff) for _ in range(200)]
+    return mean_of_defined(np.array(scores))

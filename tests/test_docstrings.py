@@ -17,8 +17,8 @@ MACHINERY = {
     Splitter: "batches count deal",
     ck.Metric: "badness loss_against_all losses require_direction score suiting",
     Report: """parts new_rows predict_rows response_of critical_value matrix mean pvalue
-        unit_variance by_row coefficient_changes most_influential recipes against_fitted overall_f
-        reset likelihood_ratio truths on_columns""",
+        limits errors_at unit_variance by_row coefficient_changes most_influential recipes
+        against_fitted overall_f reset likelihood_ratio truths on_columns""",
 }
 
 

@@ -37,6 +37,15 @@ def test_an_exact_test_agrees_with_scipy(ours, theirs, alternative):
     assert_allclose(np.sort(found.null), np.sort(expected.null_distribution), atol=1e-12)
 
 
+def test_by_default_welchs_t_counts_either_sign():
+    def size(a, b, axis):
+        return np.abs(welch(a, b, axis))
+
+    expected = stats.permutation_test((A, B), size, alternative="greater").pvalue
+    assert ck.permutation_test("welch_t", (A, B)).pvalue == pytest.approx(expected)
+    assert ck.permutation_test("welch_t", (B, A)).pvalue == pytest.approx(expected)
+
+
 def test_a_correlation_and_three_samples_agree_with_scipy():
     pairs = A[:5], B
     expected = stats.pearsonr(*pairs, method=stats.PermutationMethod())
@@ -160,3 +169,21 @@ def test_an_undefined_shuffle_counts_against_the_finding():
 def test_bad_input_is_refused(arguments, settings, message):
     with pytest.raises(ck.InputError, match=message):
         ck.permutation_test(*arguments, **settings)
+
+
+def test_a_predictor_that_is_part_of_the_response_stays_in_its_row():
+    model = ck.OLS("I(bwt - 10 * lwt) ~ lwt")
+    quick, plain = (
+        ck.permutation_test(model, BIRTHS, 19, rng=1, engine=engine) for engine in ("auto", "refit")
+    )
+    assert_allclose(quick.null, plain.null)
+
+
+def test_a_test_of_scipys_gives_its_statistic():
+    found = ck.permutation_test(stats.ttest_ind, (A, B))
+    assert found.statistic == pytest.approx(stats.ttest_ind(A, B).statistic)
+
+
+def test_rows_in_time_order_are_not_shuffled():
+    with pytest.raises(ck.InputError, match="time order"):
+        ck.permutation_test(ck.OLS("bwt ~ lwt"), BIRTHS, cv=ck.TimeSeriesSplit(3))

@@ -156,3 +156,18 @@ def test_new_rows_with_the_same_labels_and_outcomes_are_not_taken_for_the_old():
         assert ck.validate(model.fit(old), new, 20, rng=1).method == "external"
         with pytest.raises(ck.InputError, match="these very rows"):
             ck.validate(model.fit(old), old)
+
+
+def test_training_rows_are_recognised_under_other_labels_and_among_new_rows():
+    data = ck.simulate.Linear([1, 0]).sample(120, rng=1)
+    fitted = ck.OLS("y ~ .").fit(data[20:80])
+    with pytest.raises(ck.InputError, match="these very rows"):
+        ck.validate(fitted, data[20:80].reset_index(drop=True))
+    with pytest.raises(ck.InputError, match="30 of these rows"):
+        ck.validate(fitted, data[50:])
+
+
+def test_an_experiment_that_is_run_again_at_the_same_doses_is_new():
+    rng, doses = np.random.default_rng(0), np.linspace(-3, 3, 80)
+    first, second = (pd.DataFrame({"x": doses, "y": doses > rng.logistic(size=80)}) for _ in "12")
+    assert ck.validate(ck.Logit("y ~ x").fit(first), second, 20).method == "external"

@@ -1,26 +1,25 @@
 """The bootstrap of a statistic or of a model's coefficients."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.bootstrapping.coefficients import PairsStudy, ResidualStudy, WildStudy
-from coursekit.bootstrapping.interval import Interval
+from coursekit.bootstrapping.confidence import Interval
 from coursekit.bootstrapping.result import BootstrapResult
 from coursekit.bootstrapping.statistic import StatisticStudy
-from coursekit.bootstrapping.study import Scheme, Study
-from coursekit.columns import as_pandas, class_codes, in_order_of, label_codes, row_labels
+from coursekit.bootstrapping.study import Scheme
+from coursekit.columns import as_pandas, in_order_of
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, warn
 from coursekit.models import Model, shared_sample
-from coursekit.refit.engine import ENGINES, SHORTCUTS
-from coursekit.refit.refits import Tally
+from coursekit.refit.engine import ENGINES, has_shortcut
+from coursekit.refit.refits import Tally, Wanted
 from coursekit.seeds import Seed, fixed
-from coursekit.splitters.batches import Array
-from coursekit.splitters.splitter import MAX_SPLITS, require_units
+from coursekit.splitters.splitter import MAX_SPLITS
+from coursekit.splitters.times import dates_out_of_order
 
 __all__ = ["BootstrapResult", "Interval", "bootstrap"]
 
@@ -45,7 +44,8 @@ def bootstrap(
     """How much would an estimate vary from sample to sample? Resample the rows and see.
 
     With replicates θ*₁ … θ*_B of the estimate θ̂, the standard error is their SD, and the bias is
-    their mean less θ̂.
+    their mean less θ̂. The loop that refits a model is `plain_loop`, in coursekit/refit/loop.py, and
+    that for a statistic is `StatisticStudy.apply`, in statistic.py beside this file.
 
     Parameters
     ----------
@@ -102,61 +102,71 @@ def bootstrap(
     >>> round(low, 2), round(high, 2)
     (-0.86, -0.8)
     """
-    require_choice("way to resample", resample, STUDIES)
-    require_choice("engine", engine, ENGINES)
+    _require_sense(statistic_or_model, resample, block_length, strata, groups, engine)
     data = tuple(map(as_pandas, data)) if isinstance(data, tuple) else as_pandas(data)
     if n_resamples is None:
-        n_resamples = 999 if _is_slow(statistic_or_model) else 9999
+        is_slow = isinstance(statistic_or_model, Model) and not has_shortcut(statistic_or_model)
+        n_resamples = 999 if is_slow else 9999
     require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
+    seed, group_column = fixed(rng), groups if isinstance(groups, str) else None
+
+    study: StatisticStudy | PairsStudy
+    if isinstance(statistic_or_model, Model):
+        sample = shared_sample([statistic_or_model], data, group_column, seed)
+        scheme = Scheme.of(data, sample.positions, n_resamples, seed, groups, strata)
+        study = STUDIES[resample](statistic_or_model, sample, scheme, engine, n_jobs)
+    else:
+        data = _rows(data)
+        first = data[0] if isinstance(data, tuple) else data
+        scheme = Scheme.of(first, np.arange(len(first)), n_resamples, seed, groups, strata)
+        study = StatisticStudy(
+            statistic_or_model, data, scheme, standard_error, engine, n_jobs, group_column
+        )
+    if resample == "block":
+        _require_series(data[0] if isinstance(data, tuple) else data)
+        study.use_blocks(block_length)
+
+    tally = Tally()
+    if isinstance(study, StatisticStudy):  # Apply the statistic to each resample of the rows.
+        replicates = study.estimates(study.scheme.resamples(), n_resamples, tally)
+    elif isinstance(study, ResidualStudy):  # Refit the model to each set of new errors.
+        replicates = study.refit_to_new_errors(tally)
+    else:  # Refit the model to each resample of the rows.
+        wanted = Wanted(coefficients_of=study.full)
+        refits = study.refitter.refit(study.scheme.resamples(), wanted, n_resamples)
+        replicates = study.coefficients(refits, n_resamples, tally)
+    tally.require_some()
+
+    result = BootstrapResult(study, replicates, tally)
+    warn(*result.cautions)
+    return result
+
+
+def _require_sense(
+    subject: Any, resample: str, block_length: int | None, strata: Any, groups: Any, engine: str
+) -> None:
+    """Refuse arguments that do not go together."""
+    require_choice("way to resample", resample, STUDIES)
+    require_choice("engine", engine, ENGINES)
+    if not (isinstance(subject, Model) or callable(subject)):
+        raise InputError(
+            "Give a function such as np.mean, or an unfitted model, and then the data; "
+            f"got a {type(subject).__name__} first."
+        )
+    if resample in ("residual", "wild") and not isinstance(subject, Model):
+        raise InputError(f"resample={resample!r} needs an OLS model, to have residuals.")
     if resample == "block" and (groups is not None or strata is not None):
         raise InputError("Blocks are for one series. For several, pass groups= and no resample=.")
     if resample != "block" and block_length is not None:
         raise InputError("block_length goes with resample='block'.")
 
-    def scheme(table: Any, rows: Array) -> Scheme:
-        clusters = _labels(groups, "groups", table, rows, label_codes)
-        require_units("The bootstrap", 2, len(rows), clusters)
-        layers = _labels(strata, "strata", table, rows, class_codes)
-        if block_length is not None:
-            require_count("block_length", block_length, most=len(rows) // 2)
-        length = (block_length or 1) if resample == "block" else None
-        return Scheme(len(rows), n_resamples, fixed(rng), clusters, layers, length)
 
-    study: Study
-    column = groups if isinstance(groups, str) else None
-    if isinstance(statistic_or_model, Model):
-        sample = shared_sample([statistic_or_model], data, column)
-        drawn = scheme(data, sample.positions)
-        sample = replace(sample, seed=drawn.seed)  # for a model that makes folds of its own
-        study = STUDIES[resample](statistic_or_model, sample, drawn, engine, n_jobs)
-    elif not callable(statistic_or_model):
+def _require_series(data: Any) -> None:
+    if dates := dates_out_of_order(data, or_backwards=True):
         raise InputError(
-            "Give a function such as np.mean, or an unfitted model, and then the data; "
-            f"got a {type(statistic_or_model).__name__} first."
+            f"The rows are not in the order of the dates in {dates}, so a block would not hold "
+            "neighbours. Sort the rows. If these dates are not the time of each row, drop them."
         )
-    elif resample in ("residual", "wild"):
-        raise InputError(f"resample={resample!r} needs an OLS model, to have residuals.")
-    else:
-        data = _rows(data)
-        first = data[0] if isinstance(data, tuple) else data
-        drawn = scheme(first, np.arange(len(first)))
-        study = StatisticStudy(
-            statistic_or_model, data, drawn, standard_error, engine, n_jobs, column
-        )
-    if resample == "block" and block_length is None:
-        study.scheme = replace(study.scheme, block_length=study.block_length())
-
-    tally = Tally()
-    result = BootstrapResult(study, study.replicates(tally), tally)
-    tally.require_some()
-    warn(*result.cautions)
-    return result
-
-
-def _is_slow(model: Any) -> bool:
-    """Whether this is a model that has no shortcut."""
-    has_shortcut = type(model) in SHORTCUTS and not getattr(model, "firth", False)
-    return isinstance(model, Model) and not has_shortcut
 
 
 def _rows(data: Any) -> Any:
@@ -175,7 +185,3 @@ def _rows(data: Any) -> Any:
     if np.ndim(data) == 0:
         raise InputError(f"data must be an array, Series or DataFrame; got {type(data).__name__}.")
     return np.array(data)
-
-
-def _labels(labels: Any, what: str, data: Any, rows: Array, coder: Callable) -> Array | None:
-    return None if labels is None else coder(row_labels(labels, what, data)[rows], what)

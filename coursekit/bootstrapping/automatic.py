@@ -57,6 +57,8 @@ def for_coefficients(study: PairsStudy, tally: Tally) -> Choice:
         )
     if isinstance(study, ResidualStudy):
         return Choice("studentized", "resampling residuals assumes that all errors are alike")
+    if getattr(fitted.model, "firth", False):
+        return Choice("profile", "resamples cannot show an outcome that a level never had")
     if not isinstance(fitted, FittedOLS):
         return Choice("robust", "it is steadier than refits of this model, which can be infinite")
     if scheme.n < FEW * fitted.rank:
@@ -68,10 +70,11 @@ def for_coefficients(study: PairsStudy, tally: Tally) -> Choice:
 
 def for_a_mean(study: StatisticStudy) -> Choice:
     values = study.columns[0]
+    if is_binary(values):
+        method = "wilson" if study.scheme.groups is None else "grouped share"
+        return Choice(method, "a mean of 0s and 1s is a proportion")
     if study.scheme.groups is not None:
         return Choice("robust", "resampled groups vary too little when they are few or unequal")
-    if is_binary(values):
-        return Choice("wilson", "a mean of 0s and 1s is a proportion")
     if len(values) < FEW:
         return Choice("t", f"fewer than {FEW} rows are too few to resample")
     if len(values) <= MANY and len(np.unique(values)) >= FEW:
@@ -81,7 +84,7 @@ def for_a_mean(study: StatisticStudy) -> Choice:
     return ANY_STATISTIC
 
 
-def expanded(
+def expanded_limits(
     estimate: float, values: Array, tails: Array, pull: Influence, scheme: Scheme
 ) -> Array:
     """The expanded BCa interval, with the allowances that the way of resampling calls for."""

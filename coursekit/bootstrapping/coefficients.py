@@ -17,7 +17,7 @@ from coursekit.models.linear import FittedLinear
 from coursekit.models.robust import robust_errors
 from coursekit.parallel import run
 from coursekit.refit.engine import Refitter
-from coursekit.refit.refits import Tally, Wanted
+from coursekit.refit.refits import Refits, Tally, Wanted
 from coursekit.splitters.batches import Array, Batch
 
 
@@ -48,9 +48,14 @@ class PairsStudy(Study):
 
     def estimates(self, batches: Iterable[Batch], total: int, tally: Tally) -> Array:
         refits = self.refitter.refit(batches, Wanted(coefficients_of=self.full), total)
+        return self.coefficients(refits, total, tally)
+
+    def coefficients(self, refits: Iterable[Refits], total: int, tally: Tally) -> Array:
+        """The coefficients (across) of each refit (down)."""
         parts = (some.coefficients for some in tally.counting(refits))
         return stacked(parts, total, len(self.estimate))
 
+    @cached_property
     def standard_errors(self) -> tuple[Array | None, Array]:
         if not isinstance(self.full, FittedLinear):
             raise Undefined("this model has no formula for a standard error")
@@ -60,6 +65,7 @@ class PairsStudy(Study):
         parts = (some.standard_errors for some in refits)
         return self.full.standard_errors, stacked(parts, total, len(self.estimate))
 
+    @cached_property
     def robust_errors(self) -> tuple[Array, Array]:
         robust = robust_errors(self.full, None, self.scheme.groups, "satterthwaite")
         se, df = robust.se.to_numpy(), robust.df.to_numpy()
@@ -67,9 +73,8 @@ class PairsStudy(Study):
             return se, df
         # A row that is fitted exactly shows nothing of its error, so the others must speak for it.
         unseen = np.isnan(se)
-        return np.where(unseen, self.full.standard_errors, se), np.where(
-            unseen, self.full.df_resid, df
-        )
+        se = np.where(unseen, self.full.standard_errors, se)
+        return se, np.where(unseen, self.full.df_resid, df)
 
 
 class ResidualStudy(PairsStudy):
@@ -138,7 +143,7 @@ class ResidualStudy(PairsStudy):
         rss = np.maximum(np.vecdot(errors, errors) - np.vecdot(shifts, shifts), 0)
         return np.hstack([coefficients, np.sqrt(rss / full.df_resid)[:, None] * full.unit_errors])
 
-    def replicates(self, tally: Tally) -> Array:
+    def refit_to_new_errors(self, tally: Tally) -> Array:
         total = self.scheme.n_resamples
         n_jobs, in_numpy = self.refitter.n_jobs, self.refitter.shortcut is not None
         parts = run(self.refit, self.errors_drawn(), total, "Refitting", n_jobs, len, in_numpy)
@@ -146,6 +151,7 @@ class ResidualStudy(PairsStudy):
         tally.add(Tally(total, engine="fixed design" if self.refitter.shortcut else "refit"))
         return coefficients
 
+    @cached_property
     def standard_errors(self) -> tuple[Array | None, Array]:
         return self.full.standard_errors, self._errors
 

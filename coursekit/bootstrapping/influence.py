@@ -58,13 +58,19 @@ class Influence:
             pulls[known] = (np.bincount(strata, values)[strata] / sizes - values) * (1 - 1 / sizes)
         return pulls / (np.abs(pulls).max() or 1)
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether the statistic has a value without each part, and some part moves it."""
+        return bool(np.isfinite(self.jackknife).all() and self.pulls.any())
+
     def sums(self, power: int) -> Array:
         return np.bincount(self.strata, self.pulls**power)
 
     @cached_property
     def acceleration(self) -> float:
         """Σd³ / (6 (Σd²)^1.5) for the pulls d, as in the BCa interval."""
-        return self.sums(3).sum() / (6 * self.sums(2).sum() ** 1.5) if self.pulls.any() else 0.0
+        d = self.pulls
+        return (d * d) @ d / (6 * (d @ d) ** 1.5) if d.any() else 0.0
 
     @cached_property
     def shortfall(self) -> float:

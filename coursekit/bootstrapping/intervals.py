@@ -110,21 +110,3 @@ def bias_correction(estimate: float, replicates: Array) -> float:
     if not 0 < below < 1:
         raise Undefined("every replicate lies on one side of the estimate")
     return float(ndtri(below))
-
-
-def acceleration(jackknife: Array, strata: Array | None) -> Array:
-    """a = Σd³ / (6 (Σd²)^1.5), where d is the mean jackknife estimate less each one.
-
-    With strata, d is taken within each stratum and scaled by (m − 1) / m for its size m.
-    """
-    strata = np.zeros(len(jackknife), dtype=int) if strata is None else strata
-    sizes = np.bincount(strata)[strata]
-    values = []
-    for estimates in jackknife.T:
-        if not np.isfinite(estimates).all() or np.ptp(estimates) <= 1e-14 * np.abs(estimates).max():
-            values.append(np.nan)
-            continue
-        centred = estimates - estimates[0]
-        d = (np.bincount(strata, centred)[strata] / sizes - centred) * (sizes - 1) / sizes
-        values.append((d * d) @ d / (6 * (d @ d) ** 1.5) if d.any() else np.nan)
-    return np.array(values)

@@ -9,10 +9,13 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from coursekit.bootstrapping import intervals
-from coursekit.bootstrapping.automatic import Choice, choose, doubts, expanded
-from coursekit.bootstrapping.interval import Interval
+from coursekit.bootstrapping.automatic import Choice, choose, doubts, expanded_limits
+from coursekit.bootstrapping.coefficients import PairsStudy
+from coursekit.bootstrapping.confidence import Interval
+from coursekit.bootstrapping.statistic import StatisticStudy
 from coursekit.bootstrapping.study import Study
 from coursekit.errors import require_choice, require_level, warn
+from coursekit.metrics.limits import share_limits
 from coursekit.refit.refits import Tally
 from coursekit.report import Axes, Part, Report
 from coursekit.splitters.batches import Array
@@ -99,9 +102,11 @@ class BootstrapResult(Report):
         - A series, with `resample="block"`: expanded BCa.
         - Coefficients with groups, with wild resampling, of a logistic or Poisson regression, with
           under 10 rows each, or with a level that over 1% of resamples lack: the robust t interval
-          of the fit's `.robust()`. With residual resampling: studentized.
-        - `np.mean`, with groups: robust t. Of 0s and 1s: Wilson's. Of under 10 rows: Student's t.
-          Of up to 1,000 rows, with 10 or more different values: studentized.
+          of the fit's `.robust()`. With residual resampling: studentized. Of Firth's fit, without
+          groups: the profile interval of the fit's table.
+        - `np.mean` of 0s and 1s: Wilson's, or with groups Korn and Graubard's. Of other values with
+          groups: robust t. Of under 10 rows: Student's t. Of up to 1,000 rows, with 10 or more
+          different values: studentized.
         - Anything else, and whatever has strata: expanded BCa.
 
         The expanded BCa interval is BCa with Student's t in place of the normal quantile. It costs
@@ -185,8 +190,14 @@ class BootstrapResult(Report):
         tails = np.array([1 - level, 1 + level]) / 2
         if method == "wilson":
             return intervals.wilson(estimate, study.scheme.n, tails), ""
+        if method == "grouped share" and isinstance(study, StatisticStudy):
+            groups = np.asarray(study.scheme.groups)
+            hits, tries = np.bincount(groups, study.columns[0]), np.bincount(groups)
+            return np.array(share_limits(hits, tries, level)), ""
+        if method == "profile" and isinstance(study, PairsStudy):
+            return study.full.limits(level)[:, j], ""
         if method in ("robust", "t"):
-            se, df = study.robust
+            se, df = study.robust_errors
             return estimate + se[j] * stdtrit(df[j], tails), ""
         if len(values) < 2:
             return np.full(2, np.nan), ""
@@ -194,9 +205,14 @@ class BootstrapResult(Report):
             if method == "bca":
                 return intervals.bca(estimate, values, tails, study.acceleration[j]), ""
             if method == "expanded":
-                return expanded(estimate, values, tails, study.influences[j], study.scheme), ""
+                pull = study.influences[j]
+                return expanded_limits(estimate, values, tails, pull, study.scheme), ""
             if method == "studentized":
-                whole, each = study.errors
+                if study.scheme.block_length:
+                    raise intervals.Undefined(
+                        "a resample's own standard error would ignore the order of its rows"
+                    )
+                whole, each = study.standard_errors
                 se = self._moments[j, 0] if whole is None else whole[j]
                 return intervals.studentized(estimate, values, tails, se, each[rows, j]), ""
             return getattr(intervals, method)(estimate, values, tails), ""

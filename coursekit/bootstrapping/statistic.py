@@ -96,7 +96,7 @@ class StatisticStudy(Study):
             return False
 
     def apply(self, function: Callable, batch: Batch) -> Array:
-        """The plain loop."""
+        """The plain loop: the function's value (across) on each resample (down)."""
         out = np.empty((len(batch), len(self.estimate)))
         for split in range(len(batch)):
             try:
@@ -105,9 +105,9 @@ class StatisticStudy(Study):
                 out[split] = np.nan
         return out
 
-    def evaluate(self, batch: Batch) -> Array:
-        if self.of_rows is None:
-            return self.apply(self.statistic, batch)
+    def at_once(self, batch: Batch) -> Array:
+        """The shortcut: the statistic of many resamples in one call."""
+        assert self.of_rows is not None
         if self.summands is not None:
             return self.of_rows(self.summands @ batch.counts.T)[:, None]
         if isinstance(batch, Blocks):
@@ -122,9 +122,10 @@ class StatisticStudy(Study):
         return values
 
     def estimates(self, batches: Iterable[Batch], total: int, tally: Tally) -> Array:
-        # A statistic makes several arrays as large as its input, and all should stay in the cache.
-        size = batch_size(4 * self.scheme.n) if self.of_rows else 16
-        values = self._map(self.evaluate, batches, total, size)
+        if self.of_rows is None:
+            values = self._map(partial(self.apply, self.statistic), batches, total, size=16)
+        else:  # A statistic makes several arrays like its input, and all should stay in the cache.
+            values = self._map(self.at_once, batches, total, size=batch_size(4 * self.scheme.n))
         failed = np.flatnonzero(np.isnan(values).any(axis=1)).tolist()
         engine = "vectorised" if self.of_rows else "refit"
         tally.add(Tally(total, 0, dict.fromkeys(failed, f"the {self.label} is undefined."), engine))
@@ -135,24 +136,24 @@ class StatisticStudy(Study):
             return self.form.jackknife(*self.columns)[:, None]
         return super().jackknife()
 
+    @cached_property
     def standard_errors(self) -> tuple[Array | None, Array]:
         scheme, formula = self.scheme, self.standard_error
         each = partial(self._map, batches=scheme.resamples(), total=scheme.n_resamples)
         if formula is None:
             # A resample's units come in random order, so one set of inner draws serves them all.
             rng = np.random.default_rng([scheme.seed, 1])
-            inner = draw(INNER_RESAMPLES, scheme.units, scheme.unit_strata, rng)
-            return None, each(
-                partial(self._nested, inner), size=max(batch_size(scheme.n) // 500, 1)
-            )
+            strata = None if scheme.strata is None else scheme.unit_strata
+            inner = draw(INNER_RESAMPLES, scheme.units, strata, rng)
+            size = max(batch_size(scheme.n) // 500, 1)
+            return None, each(partial(self._nested, inner), size=size)
         whole = np.atleast_1d(self._aligned(formula(self.rows(np.arange(scheme.n)))))
         if formula is standard_error_of_mean:
-            column = self.columns[0]
-            return whole, each(
-                lambda b: formula(column[b.draws])[:, None], size=batch_size(scheme.n)
-            )
+            column, size = self.columns[0], batch_size(scheme.n)
+            return whole, each(lambda drawn: formula(column[drawn.draws])[:, None], size=size)
         return whole, each(partial(self.apply, formula), size=16)
 
+    @cached_property
     def robust_errors(self) -> tuple[Array, Array]:
         """A mean is the coefficient of a regression on a column of ones."""
         y, n, groups = self.columns[0], self.scheme.n, self.scheme.groups
@@ -162,7 +163,8 @@ class StatisticStudy(Study):
 
     def _nested(self, inner: Array, batch: Drawn) -> Array:
         again = Drawn(batch.n, batch.draws[:, inner].reshape(-1, inner.shape[1]), batch.clusters)
-        values = self.evaluate(again).reshape(len(batch), len(inner), -1)
+        values = self.at_once(again) if self.of_rows else self.apply(self.statistic, again)
+        values = values.reshape(len(batch), len(inner), -1)
         return np.ma.masked_invalid(values).std(axis=1, ddof=1).filled(np.nan)
 
     def _map(self, function: Callable, batches: Iterable[Batch], total: int, size: int) -> Array:

@@ -1,21 +1,22 @@
 """What is resampled, and how. A result keeps its study, since some intervals need more."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.bootstrapping import series
 from coursekit.bootstrapping.influence import Influence, random_parts, runs
-from coursekit.bootstrapping.intervals import Undefined, acceleration
-from coursekit.errors import listing
+from coursekit.columns import class_codes, label_codes, row_labels
+from coursekit.errors import listing, require_count
 from coursekit.refit.refits import Tally
 from coursekit.splitters import Bootstrap, LeaveOneOut
 from coursekit.splitters.batches import Array, Batch, Drawn, batch_size
 from coursekit.splitters.bootstrap import unit_strata
-from coursekit.splitters.splitter import count_units
+from coursekit.splitters.splitter import count_units, require_units
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,28 @@ class Scheme:
     strata: Array | None
     block_length: int | None = None
 
+    @classmethod
+    def of(
+        cls, data: Any, rows: Array, n_resamples: int, seed: int, groups: Any, strata: Any
+    ) -> "Scheme":
+        """For these rows of the data. Groups and strata are column names or labels, or None."""
+        if groups is not None:
+            groups = label_codes(row_labels(groups, "groups", data)[rows], "groups")
+        require_units("The bootstrap", 2, len(rows), groups)
+        if strata is not None:
+            strata = class_codes(row_labels(strata, "strata", data)[rows], "strata")
+        return cls(len(rows), n_resamples, seed, groups, strata)
+
     @property
     def units(self) -> int:
         return count_units(self.n, self.groups)
 
     @property
-    def unit_strata(self) -> Array | None:
-        return None if self.strata is None else unit_strata(self.strata, self.groups)
+    def unit_strata(self) -> Array:
+        """The stratum of each row or group. Without strata, all are in one."""
+        if self.strata is None:
+            return np.zeros(self.units, dtype=int)
+        return unit_strata(self.strata, self.groups)
 
     def batch_sizes(self) -> Iterator[int]:
         total, size = self.n_resamples, batch_size(self.n)
@@ -48,14 +64,9 @@ class Scheme:
         splitter = Bootstrap(self.n_resamples, self.seed, stratify=self.strata is not None)
         return splitter.batches(self.n, self.strata, self.groups)
 
-    def jackknife(self) -> Iterator[Batch]:
-        return LeaveOneOut().batches(self.n, None, self.groups)
-
     def parts(self) -> tuple[Array, Array]:
         """For a jackknife of bounded cost: each row's part, and each part's stratum."""
-        strata = np.zeros(self.units, dtype=int) if self.strata is None else self.unit_strata
-        assert strata is not None
-        rng = np.random.default_rng([self.seed, 2])
+        strata, rng = self.unit_strata, np.random.default_rng([self.seed, 2])
         parts = runs(self.n) if self.block_length else random_parts(strata, rng)
         return parts if self.groups is None else parts[self.groups], unit_strata(strata, parts)
 
@@ -80,16 +91,17 @@ class Study:
         """The estimates (across) on the training set of each split (down)."""
         raise NotImplementedError
 
-    def replicates(self, tally: Tally) -> Array:
-        return self.estimates(self.scheme.resamples(), self.scheme.n_resamples, tally)
-
     def jackknife(self) -> Array:
-        return self.estimates(self.scheme.jackknife(), self.scheme.units, Tally())
+        """The estimates (across) without each row or group in turn (down)."""
+        batches = LeaveOneOut().batches(self.scheme.n, None, self.scheme.groups)
+        return self.estimates(batches, self.scheme.units, Tally())
 
+    @cached_property
     def standard_errors(self) -> tuple[Array | None, Array]:
         """The standard errors on all rows, if there is a formula, and on each resample."""
         raise NotImplementedError
 
+    @cached_property
     def robust_errors(self) -> tuple[Array, Array]:
         """The sandwich standard errors and their degrees of freedom, if there is a formula."""
         raise NotImplementedError
@@ -105,7 +117,15 @@ class Study:
             jackknife = self.estimates(batches, len(strata), Tally())
         return [Influence(estimates, strata) for estimates in jackknife.T]
 
-    def block_length(self) -> int:
+    def use_blocks(self, length: int | None) -> None:
+        """Draw runs of rows from now on. Without a length, one is found from the data."""
+        if length is None:
+            self.scheme = replace(self.scheme, block_length=1)  # The jackknife must keep the order.
+            length = self.best_block_length()
+        require_count("block_length", length, most=self.scheme.n // 2)
+        self.scheme = replace(self.scheme, block_length=length)
+
+    def best_block_length(self) -> int:
         """The longest block that any estimate calls for, judged by how the rows pull on it."""
         n, pulls = self.scheme.n, [each.pulls for each in self.influences if each.pulls.any()]
         if not pulls:  # as for a median among ties, which no one row can move
@@ -115,17 +135,10 @@ class Study:
 
     @cached_property
     def acceleration(self) -> Array:
-        return acceleration(self.jackknife(), self.scheme.unit_strata)
-
-    @cached_property
-    def errors(self) -> tuple[Array | None, Array]:
-        if self.scheme.block_length:
-            raise Undefined("a resample's own standard error would ignore the order of its rows")
-        return self.standard_errors()
-
-    @cached_property
-    def robust(self) -> tuple[Array, Array]:
-        return self.robust_errors()
+        """BCa's acceleration: NaN if the jackknife estimates are all equal, or one is missing."""
+        strata = self.scheme.unit_strata
+        found = (Influence(estimates, strata) for estimates in self.jackknife().T)
+        return np.array([each.acceleration if each.is_complete else np.nan for each in found])
 
 
 def stacked(parts: Iterable[Array], total: int, width: int) -> Array:

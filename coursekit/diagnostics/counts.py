@@ -115,6 +115,9 @@ class CountDiagnosis(GLMDiagnosis):
         )
         if not fitted.is_overdispersed:
             return Finding("overdispersion", False, f"{found} That is no clear excess.")
+        if fitted.is_robust:
+            found += " The fit's standard errors are robust ones, which allow for that."
+            return Finding("overdispersion", False, found)
         if self._is_uneven:
             found += " The excess changes with the mean, which quasi=True does not allow for."
             advice = "Take standard errors from the fit's .robust()."
@@ -123,7 +126,7 @@ class CountDiagnosis(GLMDiagnosis):
             return Finding("overdispersion", False, f"{found} The standard errors allow for that.")
         advice = (
             f"The standard errors should be about {np.sqrt(fitted.dispersion):.2g} times as large. "
-            "Use the fit's .robust(), or pass quasi=True to the model."
+            "Use the fit's .robust()."
         )
         return Finding("overdispersion", True, found, advice)
 
@@ -168,7 +171,7 @@ class CountDiagnosis(GLMDiagnosis):
 
     @cached_property
     def _standardized(self) -> Array:
-        return self.influence.pearson.to_numpy() / (self.fitted.sigma * np.sqrt(self.slack))
+        return self.influence.pearson.to_numpy() / (self.sigma * np.sqrt(self.slack))
 
     def _draw(self, panel: str, ax: "Axes") -> "Axes":
         from coursekit.plots import counts, marks, residuals

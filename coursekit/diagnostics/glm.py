@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.diagnostics.diagnosis import Array, Diagnosis
-from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test
+from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test, robust_deviance_test
 from coursekit.errors import NotEstimable
 from coursekit.models.glm import FittedGLM
 
@@ -23,6 +23,12 @@ class GLMDiagnosis(Diagnosis):
     def null_deviance(self) -> float:
         return self.fitted.null_deviance
 
+    @property
+    def sigma(self) -> float:
+        """The usual size of a Pearson residual, against which a row's influence is judged."""
+        fitted = self.fitted
+        return float(np.sqrt(fitted.dispersion)) if fitted.is_robust else fitted.sigma
+
     @cached_property
     def least_deviance(self) -> float:
         """The deviance at the maximum of the likelihood, which Firth's fit stops short of."""
@@ -34,8 +40,11 @@ class GLMDiagnosis(Diagnosis):
         slopes = fitted.rank - fitted.design.has_intercept
         if not slopes:
             raise NotEstimable("The likelihood-ratio test needs a predictor.")
-        gain = self.null_deviance - self.least_deviance
-        return deviance_test("every slope is zero", gain, slopes, fitted)
+        null = "every slope is zero"
+        if fitted.is_robust:
+            bare = fitted.on_columns(fitted.X[:, : fitted.design.has_intercept])
+            return robust_deviance_test(null, bare, fitted)
+        return deviance_test(null, self.null_deviance - self.least_deviance, slopes, fitted)
 
     @cached_property
     def vif(self) -> pd.Series:
@@ -64,8 +73,8 @@ class GLMDiagnosis(Diagnosis):
         """
         fitted = self.fitted
         h = self.slack if fitted.separated else fitted.leverage
-        pearson = fitted.scores / np.sqrt(fitted.weights)
-        dbeta = (pearson / fitted.sigma) ** 2 * h / self.slack**2
+        pearson = fitted.count_residuals / np.sqrt(fitted.weights)
+        dbeta = (pearson / self.sigma) ** 2 * h / self.slack**2
         sizes = np.sqrt(fitted.likelihood.deviances(fitted.linear_predictor))
         columns = {"leverage": h, "deviance": np.copysign(sizes, pearson), "pearson": pearson}
         return self.by_row(columns | {"cooks_d": dbeta / fitted.rank, "dbeta": dbeta})
@@ -77,4 +86,4 @@ class GLMDiagnosis(Diagnosis):
         The change is (XᵀWX)⁻¹ xᵢ (yᵢ − ŷᵢ) / (1 − hᵢ). R's `dfbetas` puts the deviance residual
         into this formula and estimates a dispersion, so it differs.
         """
-        return self.coefficient_changes(self.fitted.scores / self.fitted.sigma / self.slack)
+        return self.coefficient_changes(self.fitted.count_residuals / self.sigma / self.slack)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import isnan, nan
 
+import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, fdtrc
 
@@ -107,3 +108,20 @@ def deviance_test(
         return chi_square(name or "Likelihood-ratio", null, gain, df)
     spare = full.df_resid
     return f_ratio(name or "Quasi-likelihood F", null, gain, df, full.dispersion * spare, spare)
+
+
+def robust_deviance_test(null: str, reduced: FittedGLM, full: FittedGLM) -> HypothesisTest:
+    """Test a fall in deviance by F, against the dispersion of just the rows that it rests on.
+
+    This is Rao and Scott's (1984) correction. A row's say is its leverage in the full model less
+    that in the reduced one, so the test holds even if the excess variance changes with the mean.
+    """
+    X = reduced.X[:, reduced.kept] * np.sqrt(full.weights)[:, None]
+    say = (full.leverage - np.square(np.linalg.qr(X)[0]).sum(axis=1)).clip(0)
+    room = 1 - full.leverage
+    # A row that is fitted exactly shows nothing of its variance, so it is given the usual one.
+    squares = full.count_residuals**2 / (full.weights * np.maximum(room, 1e-8))
+    dispersion = np.average(np.where(room > 1e-8, squares, full.dispersion), weights=say)
+    rows = int(np.clip(say.sum() ** 2 / (say @ say) - 1, 1, full.df_resid))
+    gain, df = reduced.deviance - full.deviance, full.rank - reduced.rank
+    return f_ratio("Robust F", null, gain, df, dispersion * rows, rows)

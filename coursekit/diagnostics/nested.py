@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 
 from coursekit.diagnostics.arrays import basis
-from coursekit.diagnostics.hypothesis import HypothesisTest, chi_square, deviance_test, f_ratio
+from coursekit.diagnostics.hypothesis import (
+    HypothesisTest,
+    chi_square,
+    deviance_test,
+    f_ratio,
+    robust_deviance_test,
+)
 from coursekit.diagnostics.linear import LinearDiagnosis
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, NotEstimable, warn
@@ -66,7 +72,7 @@ def nested_fits(first: Any, second: Any, data: pd.DataFrame | None) -> tuple[Any
     if isinstance(full, FittedGLM):
         if np.any(reduced.likelihood.trials != full.likelihood.trials):
             raise InputError("The models count different trials. Give them the same response.")
-        if reduced.model.quasi != full.model.quasi:
+        if bool(reduced.model.quasi) != bool(full.model.quasi):
             raise InputError("Only one of the models has quasi=True. Give it to both, or neither.")
         # An offset is a special case of a term, whose coefficient is held at 1.
         inner = np.column_stack([inner, reduced.offset - full.offset + np.zeros(len(inner))])
@@ -126,7 +132,8 @@ def likelihood_ratio_test(
     """Test whether the extra terms of a regression matter (Wilks 1938).
 
     LR = 2 (ln L₁ − ln L₀) is chi-square in large samples, with a degree of freedom for each extra
-    coefficient. For quasi fits it is an F test, of the fall in deviance over the dispersion.
+    coefficient. For quasi fits it is an F test, of the fall in deviance over the dispersion. So it
+    is for counts that prove to be overdispersed, with the dispersion found robustly.
 
     Parameters
     ----------
@@ -149,6 +156,8 @@ def likelihood_ratio_test(
     """
     small, large = nested_fits(reduced, full, data)
     if isinstance(large, FittedGLM):
+        if large.is_robust:
+            return robust_deviance_test(nested_null(small, large), small, large)
         warn(*large.doubts)
         gain, df = small.deviance - large.deviance, large.rank - small.rank
         return deviance_test(nested_null(small, large), gain, df, large)

@@ -112,7 +112,7 @@ def term_column(fitted: FittedLinear, name: str) -> int:
 
 def working_residuals(fitted: FittedLinear) -> Array:
     """Residuals on the scale of Xβ: y − ŷ, and for a logistic fit (y − p) / (p (1 − p))."""
-    return fitted.scores / fitted.weights
+    return fitted.count_residuals / fitted.weights
 
 
 def response_label(fitted: FittedLinear) -> str:

@@ -146,7 +146,7 @@ def _predicted(fitted: FittedLinear, new: pd.DataFrame, level: float) -> dict[st
     rows = complete_rows(new, new.columns)[0]
     X = fitted.matrix(rows)
     centre = X @ fitted.beta + fitted.design.offset(rows)
-    reach = fitted.critical_value(level) * fitted.sigma * np.sqrt(fitted.unit_variance(X))
+    reach = fitted.errors_at(X, level)[1]
     ends = {"prediction": centre, "lower": centre - reach, "upper": centre + reach}
     return {name: fitted.mean(values) for name, values in ends.items()}
 

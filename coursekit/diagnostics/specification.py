@@ -11,7 +11,8 @@ from coursekit.docstrings import documented
 from coursekit.errors import NotEstimable
 from coursekit.metrics.metric import paired
 from coursekit.models.least_squares import triangle
-from coursekit.models.newton import maximum_likelihood, probability
+from coursekit.models.likelihoods import probability
+from coursekit.models.newton import maximum_likelihood
 
 
 def unit_range(values: np.ndarray, centre: bool = True) -> np.ndarray:

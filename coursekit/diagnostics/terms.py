@@ -1,11 +1,19 @@
 """One test for each term of a formula, however many columns it has."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test, f_ratio
+from coursekit.diagnostics.hypothesis import (
+    HypothesisTest,
+    deviance_test,
+    f_ratio,
+    robust_deviance_test,
+)
 from coursekit.diagnostics.linear import LinearDiagnosis
 from coursekit.errors import InputError
 from coursekit.models import FittedOLS
@@ -50,7 +58,8 @@ def term_tests(fitted: FittedOLS | FittedGLM) -> TermTests:
     Each term is tested with the others in the model, except the interactions that contain it. So
     the answer depends neither on the order of the terms nor on a factor's baseline. These are the
     type II tests of R's `car::Anova`: F tests for OLS and for a quasi fit, and otherwise
-    likelihood-ratio tests, which hold up under separation. They take the rows to be independent.
+    likelihood-ratio tests, which hold up under separation. Counts that prove to be overdispersed
+    get robust F tests. All of them take the rows to be independent.
 
     Parameters
     ----------
@@ -78,29 +87,30 @@ def term_tests(fitted: FittedOLS | FittedGLM) -> TermTests:
     design, rows = fitted.design, {}
     parts = dict(zip(design.terms, map(set, design.formula.terms), strict=True))
     # The triangle has the same sums of squares as the data, in far fewer rows.
-    R = triangle(fitted.X, fitted.sample.y) if isinstance(fitted, FittedOLS) else None
-    found: dict[tuple, tuple[float, int]] = {}
+    R = triangle(fitted.X, fitted.sample.y) if isinstance(fitted, FittedOLS) else fitted.X
 
-    def without(*terms: str) -> tuple[float, int]:
-        """The deviance, which for OLS is the residual sum of squares, and the rank."""
+    @lru_cache(2)  # The fit with every term is wanted again and again.
+    def without(*terms: str) -> Any:
+        """The fit without these terms. For OLS its deviance and its rank are enough."""
         dropped = [j for term in terms for j in design.terms[term]]
-        if terms not in found and isinstance(fitted, FittedGLM):
-            fit = fitted.on_columns(np.delete(fitted.X, dropped, axis=1))
-            found[terms] = fit.deviance, fit.rank
-        elif terms not in found and R is not None:
-            X, y = np.delete(R[:, :-1], dropped, axis=1), R[:, -1]
-            beta, kept, _ = least_squares(X, y)
-            found[terms] = float(np.square(y - X @ beta).sum()), int(kept.sum())
-        return found[terms]
+        if isinstance(fitted, FittedGLM):
+            return fitted.on_columns(np.delete(fitted.X, dropped, axis=1))
+        X, y = np.delete(R[:, :-1], dropped, axis=1), R[:, -1]
+        beta, kept, _ = least_squares(X, y)
+        return SimpleNamespace(deviance=float(np.square(y - X @ beta).sum()), rank=int(kept.sum()))
 
     for term, part in parts.items():
         containing = [other for other in parts if part < parts[other]]
-        (small, fewer), (large, more) = without(term, *containing), without(*containing)
-        test = _test(fitted, small - large, more - fewer) if more > fewer else None
+        large, small = without(*containing), without(term, *containing)
+        test = _test(fitted, small, large) if large.rank > small.rank else None
         rows[term] = [test.statistic, test.df, test.pvalue] if test else [np.nan, 0, np.nan]
 
-    is_f = isinstance(fitted, FittedOLS) or fitted.model.quasi
-    notes = [f"Each F has {fitted.df_resid:,} degrees of freedom in its denominator."] * is_f
+    is_f, notes = isinstance(fitted, FittedOLS) or fitted.model.quasi, []
+    if is_f:
+        notes.append(f"Each F has {fitted.df_resid:,} degrees of freedom in its denominator.")
+    elif isinstance(fitted, FittedGLM) and fitted.is_robust:
+        is_f = True
+        notes.append("The counts are overdispersed, so these are robust tests.")
     if getattr(fitted.model, "firth", False):
         notes.append("The tests compare maximised likelihoods, without Firth's penalty.")
     title = f"{'F' if is_f else 'Likelihood-ratio'} tests of the terms of {fitted.model}"
@@ -108,8 +118,11 @@ def term_tests(fitted: FittedOLS | FittedGLM) -> TermTests:
     return TermTests(title, table, notes + list(getattr(fitted, "doubts", [])))
 
 
-def _test(fitted: FittedOLS | FittedGLM, gain: float, df: int) -> HypothesisTest:
+def _test(fitted: FittedOLS | FittedGLM, small: Any, large: Any) -> HypothesisTest:
     null = "the term adds nothing"
+    gain, df = small.deviance - large.deviance, large.rank - small.rank
     if isinstance(fitted, FittedOLS):
         return f_ratio("F", null, gain, df, LinearDiagnosis(fitted).rss, fitted.df_resid)
+    if fitted.is_robust:
+        return robust_deviance_test(null, small, large)
     return deviance_test(null, gain, df, fitted)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.errors import require_choice, require_level
-from coursekit.metrics.limits import Interval, balanced_limits, share_limits, with_limits
+from coursekit.metrics.limits import Limits, balanced_limits, share_limits, with_limits
 from coursekit.metrics.metric import Array, ratio
 from coursekit.report import Axes, Part, Report
 
@@ -41,7 +41,7 @@ class ClassConfusion(Report):
         accuracy, balanced = np.trace(self.table) / self.n, self.by_class["recall"].mean()
         return pd.Series([accuracy, 1 - accuracy, balanced], NAMES)
 
-    def interval(self, metric: str | None = None, level: float = 0.95) -> Interval:
+    def interval(self, metric: str | None = None, level: float = 0.95) -> Limits:
         """A confidence interval for one of the `.scores`, from Clopper and Pearson's exact limits.
 
         Parameters

@@ -13,7 +13,7 @@ from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_level
 from coursekit.metrics import several
 from coursekit.metrics.class_confusion import count_classes
-from coursekit.metrics.limits import Interval, balanced_limits, share_limits, with_limits
+from coursekit.metrics.limits import Limits, balanced_limits, share_limits, with_limits
 from coursekit.metrics.metric import (
     Array,
     Metric,
@@ -86,7 +86,7 @@ class Confusion(Report):
         """Every metric that can be read from the matrix."""
         return pd.Series({name: float(getattr(self, name)) for name in RATES})
 
-    def interval(self, metric: str | None = None, level: float = 0.95) -> Interval:
+    def interval(self, metric: str | None = None, level: float = 0.95) -> Limits:
         """A confidence interval for one of the `.scores`, by Clopper and Pearson's exact method.
 
         It takes the rows to be independent. For rows in groups, use a fit's `.score(groups=...)`.
@@ -133,7 +133,7 @@ RATES = (
 )
 
 
-def rate_limits(c: Confusion, name: str, level: float, inflation: float = 1) -> Interval:
+def rate_limits(c: Confusion, name: str, level: float, inflation: float = 1) -> Limits:
     """Limits for a rate, from four counts or from the four counts of each group."""
     if name == "balanced_accuracy":
         return balanced_limits([(c.tp, c.tp + c.fn), (c.tn, c.tn + c.fp)], level, inflation)

@@ -9,13 +9,13 @@ import pandas as pd
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_level
 from coursekit.metrics.confusion import Confusion, confusion_at
-from coursekit.metrics.limits import Interval, auc_limits, delong_limits
+from coursekit.metrics.limits import Limits, auc_limits, delong_limits
 from coursekit.metrics.metric import Array, paired
 from coursekit.report import Axes, Part, Report
 
 
 @dataclass(frozen=True, repr=False)
-class Curve(Report):
+class CutoffCurve(Report):
     """A `.table` with a row for each cut-off, and the `.area` under the curve."""
 
     table: pd.DataFrame
@@ -23,13 +23,13 @@ class Curve(Report):
 
 
 @dataclass(frozen=True, repr=False)
-class RocCurve(Curve):
+class RocCurve(CutoffCurve):
     """`.table` has a row for each cut-off, and `.area` is the AUC."""
 
     y: Array
     scores: Array
 
-    def interval(self, level: float = 0.95, *, method: str = "auto") -> Interval:
+    def interval(self, level: float = 0.95, *, method: str = "auto") -> Limits:
         """A confidence interval for the AUC.
 
         Parameters
@@ -74,7 +74,7 @@ class RocCurve(Curve):
         return roc(self.table, self.area, ax, label)
 
 
-class PrecisionRecallCurve(Curve):
+class PrecisionRecallCurve(CutoffCurve):
     """`.table` has a row for each cut-off, and `.area` is the average precision."""
 
     def parts(self) -> list[Part]:

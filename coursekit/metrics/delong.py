@@ -23,18 +23,26 @@ def placements(y: Array, score: Array) -> Array:
     return np.where(y == 1, others_below[rank], events_above[rank])
 
 
+def deviations(y: Array, score: Array) -> tuple[float, Array]:
+    """The AUC, and each row's part in its error. Several classes each stand against the rest."""
+    if score.ndim == 2:
+        each = [deviations(1.0 * (y == k), score[:, int(k)]) for k in np.unique(y)]
+        aucs, parts = zip(*each, strict=True)
+        return float(np.mean(aucs)), np.mean(parts, axis=0)
+    placed, is_event = placements(y, score), y == 1
+    auc = placed[is_event].mean()
+    return auc, (placed - auc) / np.where(is_event, is_event.sum(), (~is_event).sum())
+
+
 def delong(y: Array, scores: list[Array], groups: Array | None = None) -> tuple[Array, Array]:
-    """The AUC of each set of scores for the same 0/1 outcomes, and their covariance matrix.
+    """The AUC of each set of scores for the same outcomes, and their covariance matrix.
 
     Rows of one group, numbered 0, 1, 2, ..., are not independent, so their parts are added first.
     """
-    is_event = y == 1
-    alike = np.where(is_event, is_event.sum(), (~is_event).sum())  # the size of each row's class
-    if not 2 <= is_event.sum() <= len(y) - 2:
+    alike = np.bincount(y.astype(int))[y.astype(int)]  # the size of each row's class
+    if not 2 <= alike.min() < len(y):
         raise NotEstimable("The uncertainty of an AUC needs two or more rows of each class.")
-    placed = np.array([placements(y, score) for score in scores])
-    aucs = placed[:, is_event].mean(axis=1)
-    parts = (placed - aucs[:, None]) / alike
+    aucs, parts = map(np.array, zip(*(deviations(y, score) for score in scores), strict=True))
     if groups is None:
         return aucs, (parts * alike / (alike - 1)) @ parts.T
     parts = np.array([np.bincount(groups, part) for part in parts])

@@ -9,15 +9,16 @@ from scipy import special
 from coursekit.metrics.confusion import FromCounts, rate_limits, tally
 from coursekit.metrics.limits import (
     UNDEFINED,
-    Interval,
+    Limits,
     auc_limits,
     balanced_limits,
     few_groups,
     mean_limits,
     share_limits,
+    worst_to_expect,
 )
 from coursekit.metrics.metric import Array, Metric
-from coursekit.metrics.probability import auc, concordance, mean_concordance
+from coursekit.metrics.probability import concordance, mean_concordance
 from coursekit.metrics.regression import root_mean
 from coursekit.metrics.several import is_right, is_wrong, mean_recall
 
@@ -36,17 +37,10 @@ class Tested:
     def score(self, metric: Metric) -> float:
         return metric.score(self.y, self.predicted, self.cutoff)
 
-    def interval(self, metric: Metric, level: float, inflation: float = 1) -> Interval:
+    def interval(self, metric: Metric, level: float, inflation: float = 1) -> Limits:
         """Limits for the score that these predictions would have on the whole population."""
-        if metric.function is concordance:
+        if metric.function in (concordance, mean_concordance):
             return auc_limits(self.y, self.predicted, self.groups, level, inflation)
-        if metric.function is mean_concordance:  # The classes' AUCs rise and fall together.
-            each = (
-                Tested(1.0 * (self.y == k), self.predicted[:, int(k)], groups=self.groups)
-                for k in np.unique(self.y)
-            )
-            low, high = np.mean([one.interval(auc, level, inflation) for one in each], axis=0)
-            return float(low), float(high)
         if not has_formula(metric):
             return self._by_bootstrap(metric, level, inflation)
         losses = metric.losses(self.y, self.predicted, self.cutoff)
@@ -65,7 +59,8 @@ class Tested:
             if metric.is_mean:  # The score of one row alone is its loss.
                 losses = metric.summary(self.y, losses, lambda values: values, 1)
         if (metric.is_mean or metric.summary is root_mean) and losses.min() >= 0:
-            low, high = mean_limits(losses, self.groups, metric.bounds[1], level, inflation)
+            worst = worst_to_expect(losses) if metric.needs == "number" else losses.max()
+            low, high = mean_limits(losses, self.groups, worst, metric.bounds[1], level, inflation)
             return (low, high) if metric.is_mean else (low**0.5, high**0.5)
         return self._by_jackknife(metric, losses, level, inflation)
 
@@ -79,7 +74,7 @@ class Tested:
 
     def _by_jackknife(
         self, metric: Metric, losses: Array, level: float, inflation: float
-    ) -> Interval:
+    ) -> Limits:
         """Score ± t × SE, on a scale with no bounds. For R² that is the log of 1 − R²."""
         units, sizes = self._units, np.bincount(self._units)
         if len(sizes) < 3:
@@ -99,7 +94,7 @@ class Tested:
         centre = scale.to(score)
         return float(scale.back(centre - reach)), float(scale.back(centre + reach))
 
-    def _by_bootstrap(self, metric: Metric, level: float, inflation: float) -> Interval:
+    def _by_bootstrap(self, metric: Metric, level: float, inflation: float) -> Limits:
         """Percentiles of the score over resamples of the rows or groups, with nothing refitted."""
         units, rng, every = self._units, np.random.default_rng(0), np.arange(len(self.y))
         count, cutoffs = int(units.max()) + 1, np.broadcast_to(self.cutoff, len(self.y))

@@ -6,6 +6,8 @@ score and a small SE. So the worse limit of each interval allows for a miss that
 In all of them, `inflation` multiplies the variance, for predictions that are not independent.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -13,13 +15,14 @@ from scipy import special
 from coursekit.metrics.delong import delong
 
 Array = np.ndarray
-Interval = tuple[float, float]
+Limits = tuple[float, float]
 
 UNDEFINED = (np.nan, np.nan)
-UNSEEN = 0.5  # of a row. A whole one made the AUC's intervals up to 40% wider than they need be.
+UNSEEN = 0.5  # of a row with the worst possible loss
+BY_CHANCE = 0.65  # of a row. With less, a few events that look like any other row are often missed.
 
 
-def with_limits(table: pd.DataFrame, limits: list[Interval]) -> pd.DataFrame:
+def with_limits(table: pd.DataFrame, limits: list[Limits]) -> pd.DataFrame:
     """The table with an interval for each of its rows, as two more columns."""
     lower, upper = zip(*limits, strict=True)
     return table.assign(lower=lower, upper=upper)
@@ -31,7 +34,7 @@ def few_groups(count: int, level: float) -> float:
     return float(special.stdtrit(count - 1, upper) / special.ndtri(upper)) ** 2
 
 
-def share_limits(hits: Array, tries: Array, level: float, inflation: float = 1) -> Interval:
+def share_limits(hits: Any, tries: Any, level: float, inflation: float = 1) -> Limits:
     """Clopper and Pearson's exact limits for hits / tries, as R's `binom.test` gives them.
 
     Given the counts of each group, it uses the number of independent rows that would be as
@@ -60,7 +63,7 @@ def _effective_rows(hits: Array, tries: Array, level: float) -> float:
     return max(n / design_effect, fewest)
 
 
-def balanced_limits(shares: list[tuple[Array, Array]], level: float, inflation: float) -> Interval:
+def balanced_limits(shares: list[tuple[Array, Array]], level: float, inflation: float) -> Limits:
     """Limits for the mean of independent (hits, tries), whose errors add as squares."""
     if not all(np.sum(tries) for _, tries in shares):
         return UNDEFINED
@@ -71,12 +74,12 @@ def balanced_limits(shares: list[tuple[Array, Array]], level: float, inflation: 
 
 
 def mean_limits(
-    losses: Array, groups: Array | None, most: float, level: float, inflation: float = 1
-) -> Interval:
+    losses: Array, groups: Array | None, worst: float, most: float, level: float, inflation: float
+) -> Limits:
     """Limits for the mean of losses that are never negative, from a gamma distribution.
 
-    The upper limit adds a row with the worst loss that was seen, as Fay and Feuer (1997) do for
-    rates. If a loss cannot be over `most`, it adds half a row with that loss instead.
+    The upper limit adds a row with the `worst` loss, as Fay and Feuer (1997) do for rates. If a
+    loss cannot be over `most`, it adds half a row with that loss instead.
     """
     n, mean, tail = len(losses), losses.mean(), (1 - level) / 2
     deviations = losses - mean if groups is None else np.bincount(groups, losses - mean)
@@ -85,13 +88,23 @@ def mean_limits(
         return UNDEFINED
     variance = inflation * count / (count - 1) * (deviations @ deviations) / n**2
     variance *= few_groups(count, level)
-    rows, worst = (UNSEEN, most) if np.isfinite(most) else (1, losses.max())
+    rows, worst = (UNSEEN, most) if np.isfinite(most) else (1, worst)
     unseen = max(worst - mean, 0) / n
     low = _gamma_quantile(mean, variance, tail)
     if np.isinf(most) and mean > 0:  # Such losses vary in scale, so their log has a steady SE.
         low = float(mean * np.exp(special.ndtri(tail) * np.sqrt(variance) / mean))
     high = _gamma_quantile(mean + rows * unseen, variance + rows * unseen**2, 1 - tail)
     return low, min(high, most)
+
+
+def worst_to_expect(losses: Array) -> float:
+    """The worst loss that was seen; or up to three times that, if it points to a heavy tail.
+
+    The worst of n squared normal errors is seldom over 2 log n times their mean. The further the
+    worst loss is past that, the more likely it is that there are worse ones still.
+    """
+    worst, usual = losses.max(), 2 * np.log(len(losses)) * losses.mean()
+    return float(worst * np.clip(worst / usual, 1, 3)) if usual else 0.0
 
 
 def _gamma_quantile(mean: float, variance: float | Array, share: float) -> float:
@@ -102,27 +115,30 @@ def _gamma_quantile(mean: float, variance: float | Array, share: float) -> float
 
 def auc_limits(
     y: Array, score: Array, groups: Array | None, level: float, inflation: float = 1
-) -> Interval:
-    """Limits for an AUC, from a beta distribution with DeLong's variance.
+) -> Limits:
+    """Limits for an AUC, or for the mean AUC of several classes, with DeLong's variance.
 
-    Each limit allows for half a row of the rarer class that is ranked by chance.
+    The limit on the side of chance comes from a beta distribution, and allows for part of a row of
+    the rarest class that is ranked by chance. The other is found on the scale of log-odds.
     """
-    rarer = min(y.sum(), len(y) - y.sum())
+    classes, sizes = np.unique(y, return_counts=True)
     count = len(y) if groups is None else int(groups.max()) + 1
-    if rarer < 2 or count < 2:
+    if len(classes) < 2 or sizes.min() < 2 or count < 2:
         return UNDEFINED
     (auc,), ((variance,),) = delong(y, [score], groups)
-    if groups is not None:
-        rarer = min(len(np.unique(groups[y == label])) for label in (0, 1))
-    variance *= inflation * few_groups(max(min(count, int(rarer)), 2), level)
-    weight, tail = inflation / (rarer + inflation), (1 - level) / 2
+    rarest = sizes.min() if groups is None else min(len(np.unique(groups[y == k])) for k in classes)
+    shares = len(classes) / 2  # A row counts for less when there are more AUCs to average.
+    variance *= inflation * few_groups(max(min(count, int(rarest * shares)), 2), level)
+    weight, tail = inflation / (rarest * shares + inflation), (1 - level) / 2
 
     def lower(auc: float) -> float:
         # A chance placement is uniform. Its mean shortfall from `auc`, and its mean square:
         shortfall, square = auc**2 / 2, auc**3 / 3
-        return _beta_quantile(
-            auc - UNSEEN * weight * shortfall, variance + UNSEEN * weight**2 * square, tail
-        )
+        wider = variance + BY_CHANCE * weight**2 * square
+        if not 0 < auc < 0.5:
+            return _beta_quantile(auc - BY_CHANCE * weight * shortfall, wider, tail)
+        reach = special.ndtri(tail) * np.sqrt(wider) / (auc * (1 - auc))
+        return float(special.expit(special.logit(auc) + reach))
 
     return lower(auc), 1 - lower(1 - auc)
 
@@ -134,7 +150,7 @@ def _beta_quantile(mean: float, variance: float, share: float) -> float:
     return float(special.betaincinv(mean * size, (1 - mean) * size, share))
 
 
-def delong_limits(y: Array, score: Array, level: float) -> Interval:
+def delong_limits(y: Array, score: Array, level: float) -> Limits:
     """AUC ± z × SE, as pROC's `ci.auc` gives it. It has no width when the AUC is 1."""
     (auc,), ((variance,),) = delong(y, [score])
     reach = special.ndtri((1 + level) / 2) * np.sqrt(variance)

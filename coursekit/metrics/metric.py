@@ -16,6 +16,7 @@ from coursekit.columns import (
     as_outcome,
     class_codes,
     coded_as,
+    is_binary,
     is_missing,
     require_same_order,
 )
@@ -236,6 +237,9 @@ def are_several(observed: Any, predicted: Any, scores: bool = False) -> bool:
     if np.ndim(observed) != 1 or np.ndim(predicted) != 1:
         return np.ndim(observed) == 1 and np.ndim(predicted) == 2 and np.shape(predicted)[1] > 2
     y, chosen = _column(observed), _column(predicted)
+    are_scores = isinstance(chosen, np.ndarray) and (scores or (len(chosen) and chosen[0] % 1))
+    if are_scores and is_binary(y):  # the usual case, which needs no search
+        return False
     found = pd.unique(y[~is_missing(y)]).tolist()
     if not isinstance(chosen, np.ndarray):
         found += chosen.categories.tolist()

@@ -7,7 +7,7 @@ import pandas as pd
 from coursekit.docstrings import documented
 from coursekit.errors import require_choice, require_level
 from coursekit.metrics.intervals import Tested, has_formula
-from coursekit.metrics.limits import UNDEFINED, Interval, with_limits
+from coursekit.metrics.limits import UNDEFINED, Limits, with_limits
 from coursekit.metrics.metric import Metric
 from coursekit.report import Part, Report
 
@@ -26,7 +26,7 @@ class Scores(pd.Series):
         scores._tested, scores._metrics = tested, {metric.name: metric for metric in metrics}
         return scores
 
-    def interval(self, metric: str | None = None, level: float = 0.95) -> Interval:
+    def interval(self, metric: str | None = None, level: float = 0.95) -> Limits:
         """A confidence interval for the score of this fit on all rows like the ones tested.
 
         A rate has Clopper and Pearson's exact interval. The intervals for a mean loss and for the

@@ -33,7 +33,7 @@ def squared_distance(y: Array, p: Array) -> Array:
     return np.maximum((p**2).sum(axis=-1) - 2 * given_to_observed(y, p) + 1, 0)
 
 
-def surprise(y: Array, p: Array) -> Array:
+def surprise_at_class(y: Array, p: Array) -> Array:
     return -np.log(np.maximum(given_to_observed(y, p), np.finfo(float).eps))
 
 
@@ -47,4 +47,6 @@ balanced_accuracy = _of_classes(
     "balanced_accuracy", is_right, greater_is_better=True, summary=mean_recall
 )
 brier = Metric("brier", squared_distance, needs="probability", bounds=(0, 2), several=True)
-log_loss = Metric("log_loss", surprise, needs="probability", bounds=(0, np.inf), several=True)
+log_loss = Metric(
+    "log_loss", surprise_at_class, needs="probability", bounds=(0, np.inf), several=True
+)

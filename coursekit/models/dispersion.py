@@ -29,7 +29,7 @@ def overdispersion(fitted: Any) -> Overdispersion:
         raise NotEstimable("With one trial in each row, the mean fixes the variance.")
     if fitted.separated or not fitted.df_resid:
         raise NotEstimable("The model fits some or all rows exactly.")
-    e, v, room = fitted.scores, fitted.weights, 1 - fitted.leverage
+    e, v, room = fitted.count_residuals, fitted.weights, 1 - fitted.leverage
     skew = likelihood.skew(fitted.mean(fitted.linear_predictor))[0]
     excess = (e * e - skew * e) / v - room
     weight = (pairs > 0) * v / (1 + v)

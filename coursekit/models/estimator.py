@@ -17,7 +17,7 @@ from coursekit.models.classifier import probabilities, votes
 from coursekit.models.design import Design
 from coursekit.models.features import Features, Form, forms_for, learn_features
 from coursekit.models.formula_model import FittedFormula, FormulaModel
-from coursekit.models.newton import probability
+from coursekit.models.likelihoods import probability
 from coursekit.models.sample import Array, Rows, Sample
 
 # What an estimator raises when its input is not what it expects.

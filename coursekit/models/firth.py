@@ -21,13 +21,15 @@ MAX_STEPS = 200
 TOLERANCE = 1e-9  # in standard errors
 
 
-class _Point(NamedTuple):
+class Point(NamedTuple):
     """A value of the coefficients, with all that a step from it needs."""
 
     beta: Array
     p: Array
     R_inv: Array  # turns the information into the identity
     Q: Array  # one column for each row of the data, whose squared length is its leverage
+    leverage: Array
+    score: Array  # the slope of the objective, in the coordinates of R_inv
     objective: float
 
 
@@ -37,20 +39,29 @@ def firth_estimate(X: Array, y: Array, trials: Array | float = 1.0) -> tuple[Arr
     `y` is the share of each row's `trials` that were events.
     """
     beta, kept, basis = least_squares(X, 4 * y - 2)  # about the first step from β = 0
-    if not kept.any():
-        return beta, kept, basis
-    Z = basis.T @ kept_columns(X, kept).T
-    here, before = _at(Z @ (4 * y - 2), Z, y, trials), np.inf
+    if kept.any():
+        Z = basis.T @ kept_columns(X, kept).T
+        beta[kept] = basis @ climb(Z @ (4 * y - 2), Z, y, trials).beta
+    return beta, kept, basis
+
+
+def climb(
+    start: Array, Z: Array, y: Array, trials: Array | float, held: Array | None = None
+) -> Point:
+    """Find the top of the penalised likelihood, keeping `held` @ β as it is if that is given."""
+    here, before = _at(start, Z, y, trials), np.inf
     for taken in range(MAX_STEPS):
-        leverage = np.einsum("ji,ji->i", here.Q, here.Q)
-        step = here.R_inv.T @ (Z @ (trials * (y - here.p) + leverage * (0.5 - here.p)))
+        free = np.eye(len(Z))  # projects on the directions in which β may move
+        if held is not None:
+            across = here.R_inv.T @ held
+            free -= np.outer(across, across) / (across @ across)
+        step = free @ here.score
         size = float(np.linalg.norm(step))
-        if size < TOLERANCE:
-            beta[kept] = basis @ here.beta
-            return beta, kept, basis
+        if size < (TOLERANCE if held is None else TOLERANCE**0.5):  # Then only the height matters.
+            return here
         # Steps that ignore the penalty's curvature are cheap, but slow where the penalty matters.
         if taken > 2 and size > before / 8:
-            step = _newton_step(here, Z, leverage, step)
+            step = free @ _newton_step(free @ _bend(here, Z) @ free, step)
         step, before = here.R_inv @ step, size
         step /= max(np.abs(step @ Z).max() / 5, 1)
         floor = here.objective - 1e-11 * (1 + abs(here.objective))
@@ -60,7 +71,7 @@ def firth_estimate(X: Array, y: Array, trials: Array | float = 1.0) -> tuple[Arr
     raise NotEstimable("Firth's fit did not converge. Look for extreme values of a predictor.")
 
 
-def _at(beta: Array, Z: Array, y: Array, trials: Array | float) -> _Point:
+def _at(beta: Array, Z: Array, y: Array, trials: Array | float) -> Point:
     log_odds = beta @ Z
     odds = np.exp(-np.minimum(np.abs(log_odds), 300))  # of the less likely class
     weighted = Z * (np.sqrt(trials * odds) / (1 + odds))
@@ -70,15 +81,21 @@ def _at(beta: Array, Z: Array, y: Array, trials: Array | float) -> _Point:
     loglik = (trials * (y * log_odds - log_odds.clip(0) - np.log1p(odds))).sum()
     with np.errstate(divide="ignore"):
         objective = loglik + np.log(np.abs(R.diagonal())).sum()
-    R_inv = inverse(R)
-    return _Point(beta, special.expit(log_odds), R_inv, R_inv.T @ weighted, objective)
+    R_inv, p = inverse(R), special.expit(log_odds)
+    Q = R_inv.T @ weighted
+    leverage = np.einsum("ji,ji->i", Q, Q)
+    score = R_inv.T @ (Z @ (trials * (y - p) + leverage * (0.5 - p)))
+    return Point(beta, p, R_inv, Q, leverage, score, objective)
 
 
-def _newton_step(here: _Point, Z: Array, leverage: Array, score: Array) -> Array:
-    """The step by the objective's exact curvature, with any upward bend turned downward."""
-    Q, v = here.Q, here.p * (1 - here.p)
-    U = here.R_inv.T @ Z
+def _bend(here: Point, Z: Array) -> Array:
+    """The exact downward curvature of the objective."""
+    Q, U, v = here.Q, here.R_inv.T @ Z, here.p * (1 - here.p)
     skews = np.array([((Q * (u * (1 - 2 * here.p))) @ Q.T).ravel() for u in U])
-    bend = np.eye(len(Q)) + (skews @ skews.T - (U * (leverage * (1 - 6 * v))) @ U.T) / 2
+    return np.eye(len(Q)) + (skews @ skews.T - (U * (here.leverage * (1 - 6 * v))) @ U.T) / 2
+
+
+def _newton_step(bend: Array, score: Array) -> Array:
+    """Newton's step, with any upward bend turned downward."""
     values, vectors = np.linalg.eigh(bend)
     return vectors @ (score @ vectors / np.maximum(np.abs(values), 1e-3))

@@ -16,6 +16,7 @@ from coursekit.models.likelihoods import Likelihood
 from coursekit.models.linear import FittedLinear
 from coursekit.models.model import shared_sample
 from coursekit.models.newton import maximum_likelihood
+from coursekit.models.robust import RobustErrors, robust_errors
 from coursekit.models.sample import Array
 from coursekit.report import Part
 
@@ -23,9 +24,13 @@ from coursekit.report import Part
 class GLM(FormulaModel):
     """A generalized linear model."""
 
-    quasi: bool
+    quasi: bool | None
 
     takes_offset = True
+
+    @property
+    def _quasi_text(self) -> str:
+        return "" if self.quasi is None else f", quasi={self.quasi}"
 
     def fit(self, data: pd.DataFrame) -> Any:
         fitted = self.train(shared_sample([self], data))
@@ -63,7 +68,7 @@ class FittedGLM(FittedLinear):
         return np.maximum(self._derivatives[1], 4e-31)
 
     @property
-    def scores(self) -> Array:
+    def count_residuals(self) -> Array:
         return self._derivatives[0]
 
     @cached_property
@@ -95,10 +100,10 @@ class FittedGLM(FittedLinear):
     @cached_property
     def dispersion(self) -> float:
         """Pearson's χ² over its degrees of freedom, which is near 1 if the variance is right."""
-        chi_square = np.sum(self.scores**2 / self.weights)
+        chi_square = np.sum(self.count_residuals**2 / self.weights)
         return float(chi_square / self.df_resid) if self.df_resid else np.nan
 
-    @property
+    @cached_property
     def is_overdispersed(self) -> bool:
         """Whether the counts clearly vary more than the model says, by enough to matter."""
         if self.sample.classes is not None:  # With one trial, the mean fixes the variance.
@@ -109,18 +114,58 @@ class FittedGLM(FittedLinear):
             return False
 
     @property
+    def is_robust(self) -> bool:
+        """Whether `.se`, `.cov` and `.table` are those of `.robust()`, for overdispersion."""
+        is_free = self.model.quasi is None and not getattr(self.model, "firth", False)
+        return is_free and self.is_overdispersed
+
+    @cached_property
+    def _robust(self) -> RobustErrors:
+        return robust_errors(self, None, None, "satterthwaite")
+
+    @property
+    def se(self) -> pd.Series:
+        return self._robust.se if self.is_robust else super().se
+
+    @property
+    def cov(self) -> pd.DataFrame:
+        """The covariance of the coefficients that are not aliased."""
+        return self._robust.cov.copy() if self.is_robust else super().cov
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each coefficient with its standard error, its test and its 95% interval."""
+        return self._robust.table if self.is_robust else super().table
+
+    def limits(self, level: float) -> Array:
+        return np.array(self._robust.interval(level)) if self.is_robust else super().limits(level)
+
+    def errors_at(self, X: Array, level: float) -> tuple[Array, Array]:
+        if not self.is_robust:
+            return super().errors_at(X, level)
+        se, df = self._robust.sandwich.errors_of(kept_columns(X, self.kept))
+        return se, special.stdtrit(df, (1 + level) / 2) * se
+
+    @property
     def doubts(self) -> list[str]:
         """What is amiss with the standard errors. Resampling does not rest on those."""
+        if self.is_robust:
+            return self._robust.cautions
         if self.model.quasi or not self.is_overdispersed:
             return []
         return [
             f"Overdispersion: the counts vary {self.dispersion:.3g} times as much as the model "
             f"allows, so its standard errors should be about {np.sqrt(self.dispersion):.2g} times "
-            "as large. Use the fit's .robust(), or pass quasi=True to the model."
+            "as large. Use the fit's .robust()."
         ]
 
     def parts(self) -> list[Part]:
         parts = super().parts() + list(self.doubts)
+        if self.is_robust:
+            parts.append(
+                f"The counts vary {self.dispersion:.3g} times as much as the model allows, so the "
+                "standard errors are robust ones. For R's plain errors, pass quasi=False."
+            )
         if self.model.quasi:
             parts.append(f"The standard errors allow for a dispersion of {self.dispersion:.4g}.")
         return parts
@@ -196,4 +241,4 @@ class FittedGLM(FittedLinear):
         offset = self.offset if self.design.formula.offsets else None
         model = statsmodels_model(Regression, self, response, family=family, offset=offset)
         scale = self.dispersion if self.model.quasi else None
-        return model.fit(self.beta[self.kept], scale=scale, use_t=self.model.quasi)
+        return model.fit(self.beta[self.kept], scale=scale, use_t=bool(self.model.quasi))

@@ -91,20 +91,23 @@ class FittedLinear(FittedFormula):
 
     @property
     def table(self) -> pd.DataFrame:
-        """Each coefficient with its standard error, Wald test and 95% interval."""
-        coef, se = self.estimates, self.standard_errors
+        """Each coefficient with its standard error, its test and its 95% interval."""
+        coef, se, (lower, upper) = self.estimates, self.standard_errors, self.limits(0.95)
         with np.errstate(all="ignore"):
             statistic = coef / se
-        reach = self.critical_value(0.95) * se
-        columns = {
-            "coef": coef,
-            "se": se,
-            self.statistic: statistic,
-            "pvalue": self.pvalue(statistic),
-        }
-        return pd.DataFrame(
-            columns | {"lower": coef - reach, "upper": coef + reach}, self.design.names
-        )
+        columns = {"coef": coef, "se": se, self.statistic: statistic}
+        columns |= {"pvalue": self.pvalue(statistic), "lower": lower, "upper": upper}
+        return pd.DataFrame(columns, self.design.names)
+
+    def limits(self, level: float) -> Array:
+        """The lower and the upper end (down) of the interval of each coefficient (across)."""
+        reach = self.critical_value(level) * self.standard_errors
+        return np.array([self.estimates - reach, self.estimates + reach])
+
+    def errors_at(self, X: Array, level: float) -> tuple[Array, Array]:
+        """The standard error of xᵀβ̂ for each row x, and how far its interval reaches."""
+        se = self.sigma * np.sqrt(self.unit_variance(X))
+        return se, self.critical_value(level) * se
 
     def robust(
         self, kind: str | None = None, *, groups: Any = None, df: str = "satterthwaite"
@@ -172,7 +175,7 @@ class FittedLinear(FittedFormula):
         return self.design.offset(self.sample)
 
     @property
-    def scores(self) -> Array:
+    def count_residuals(self) -> Array:
         """The residuals on the scale of a count: with trials, events less expected events."""
         return self.sample.y - self.mean(self.linear_predictor)
 

@@ -16,10 +16,14 @@ from coursekit.models.firth import firth_estimate
 from coursekit.models.formula import parse_formula
 from coursekit.models.formula_model import require_counts
 from coursekit.models.glm import GLM, FittedGLM
+from coursekit.models.least_squares import kept_columns
 from coursekit.models.likelihoods import Events, probability
 from coursekit.models.newton import maximum_likelihood
+from coursekit.models.profile import Profile, profiles
 from coursekit.models.ratios import Ratios, ratios
 from coursekit.models.sample import Array, Rows, Sample
+from coursekit.progress import progress
+from coursekit.report import Part
 
 
 @documented
@@ -43,10 +47,12 @@ class Logit(GLM):
     firth : bool
         Whether to add Firth's penalty, half the log-determinant of the information. The estimates
         are then always finite and less biased, and match R's brglm2. The price is that
-        probabilities are drawn a little towards 1/2, which matters where events are rare.
-    quasi : bool
-        For events out of trials: whether to allow for overdispersion, as R's `quasibinomial` does.
-        The standard errors are then multiplied by the root of the fit's `.dispersion`.
+        probabilities are drawn a little towards 1/2, which matters where events are rare. The
+        table's p-values and intervals come from the profile of the penalised likelihood.
+    quasi : bool, optional
+        For events out of trials: how to allow for overdispersion, as in `Poisson`. True is R's
+        `quasibinomial`, and False is its `binomial`. The default is to use robust standard errors
+        if the counts are overdispersed.
 
     References
     ----------
@@ -75,7 +81,7 @@ class Logit(GLM):
     event: object = None
     cutoff: float = 0.5
     firth: bool = False
-    quasi: bool = False
+    quasi: bool | None = None
 
     takes_trials = True
 
@@ -95,7 +101,7 @@ class Logit(GLM):
     def __repr__(self) -> str:
         event = "" if self.event is None else f", event={self.event!r}"
         cutoff = "" if self.cutoff == 0.5 else f", cutoff={self.cutoff:.4g}"
-        flags = ", firth=True" * bool(self.firth) + ", quasi=True" * bool(self.quasi)
+        flags = ", firth=True" * bool(self.firth) + self._quasi_text
         return f"Logit({self.formula!r}{event}{cutoff}{flags})"
 
     @cached_property
@@ -158,6 +164,43 @@ class FittedEvents(FittedGLM):
     def log_odds(self) -> Array:
         return self.linear_predictor
 
+    @cached_property
+    def _profiles(self) -> list[Profile]:
+        X, events = kept_columns(self.X, self.kept), self.likelihood
+        return profiles(X, self.beta[self.kept], self.basis, events.y, events.trials)
+
+    @cached_property
+    def _profiled(self) -> dict[float, Array]:
+        """The limits that have been found, by their level. Each takes a few refits."""
+        return {}
+
+    def limits(self, level: float) -> Array:
+        if not self.model.firth or not self.rank:
+            return super().limits(level)
+        if level not in self._profiled:
+            z, ends = self.critical_value(level), np.full((len(self.beta), 2), np.nan)
+            steps = ((1, [each.limit(-z), each.limit(z)]) for each in self._profiles)
+            ends[self.kept] = list(progress(steps, self.rank, "Profiling"))
+            self._profiled[level] = ends.T
+        return self._profiled[level].copy()
+
+    @cached_property
+    def _profile_pvalues(self) -> Array:
+        return np.array([each.pvalue() for each in self._profiles])
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each coefficient with its standard error, its test and its 95% interval."""
+        table = super().table
+        if self.model.firth and self.rank:
+            table.loc[self.kept, "pvalue"] = self._profile_pvalues
+            return table.drop(columns="z")
+        return table
+
+    def parts(self) -> list[Part]:
+        how = "The p-values and intervals come from the profile of the penalised likelihood."
+        return [*super().parts(), how] if self.model.firth else super().parts()
+
     def odds_ratios(
         self, level: float = 0.95, *, robust: bool = False, groups: Any = None
     ) -> Ratios:
@@ -174,7 +217,7 @@ class FittedEvents(FittedGLM):
         Returns
         -------
         Ratios
-            A `.table` of each `ratio`, with its Wald interval and p-value, and a `.plot()`.
+            A `.table` of each `ratio`, with its interval and p-value, and a `.plot()`.
 
         Examples
         --------

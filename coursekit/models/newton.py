@@ -7,9 +7,7 @@ from scipy.linalg import lapack
 
 from coursekit.errors import NotEstimable
 from coursekit.models.least_squares import kept_columns, least_squares, triangle
-from coursekit.models.likelihoods import Events, Likelihood, probability
-
-__all__ = ["MaximumLikelihood", "maximum_likelihood", "probability"]
+from coursekit.models.likelihoods import Events, Likelihood
 
 Array = np.ndarray
 

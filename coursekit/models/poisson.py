@@ -24,17 +24,17 @@ class Poisson(GLM):
     in each new row's own years.
 
     The fit has what an `OLS` fit has, and also `.rate_ratios()`, `.deviance` and `.dispersion`. The
-    model takes a count's variance to equal its mean. Real counts often vary more, and the fit then
-    warns that its standard errors are too small. One cure is `quasi=True`. The other is the fit's
-    `.robust()`, which holds even if the excess grows with the mean.
+    model takes a count's variance to equal its mean. Real counts often vary more, which is
+    overdispersion. If they clearly do, the fit's standard errors, intervals and tests are those of
+    its `.robust()`, and its printout says so.
 
     Parameters
     ----------
     $formula
-    quasi : bool
-        Whether to let the variance be any multiple of the mean, as R's `quasipoisson` does. The
-        coefficients stay as they are, and their standard errors are multiplied by the root of the
-        `.dispersion`. The response may then be any number from 0 up.
+    quasi : bool, optional
+        Gives one of R's fits instead, with the same coefficients. False is R's `poisson`, whose
+        standard errors never allow for overdispersion. True is its `quasipoisson`, which multiplies
+        them by the root of the `.dispersion`. The response may then be any number from 0 up.
 
     References
     ----------
@@ -51,10 +51,10 @@ class Poisson(GLM):
     """
 
     formula: str
-    quasi: bool = False
+    quasi: bool | None = None
 
     def __repr__(self) -> str:
-        return f"Poisson({self.formula!r}{', quasi=True' if self.quasi else ''})"
+        return f"Poisson({self.formula!r}{self._quasi_text})"
 
     @property
     def response_kind(self) -> str:
@@ -99,7 +99,7 @@ class FittedPoisson(FittedGLM):
         Returns
         -------
         Ratios
-            A `.table` of each `ratio`, with its Wald interval and p-value, and a `.plot()`.
+            A `.table` of each `ratio`, with its interval and p-value, and a `.plot()`.
 
         Examples
         --------

@@ -51,7 +51,7 @@ class Ratios(Report):
 
 
 def ratios(fitted: Any, kind: str, level: float, robust: bool, groups: Any) -> Ratios:
-    """exp(β ± z SE) for each coefficient that is the log of a ratio."""
+    """exp(β) and its interval, for each coefficient that is the log of a ratio."""
     require_level(level)
     design = fitted.design
     terms = dict(zip(design.terms, design.formula.terms, strict=True))
@@ -69,14 +69,15 @@ def ratios(fitted: Any, kind: str, level: float, robust: bool, groups: Any) -> R
         raise InputError(f"No term of {fitted.model} has one {kind}. Draw it with ck.effects.")
     if robust or groups is not None:
         errors = fitted.robust(groups=groups)
-        table, method, doubts = errors.table.iloc[columns], "robust", errors.cautions
-        reach = errors.interval(level)[1].iloc[columns] - table["coef"]
+        table, limits, doubts = errors.table, errors.interval(level), errors.cautions
+        method = "robust"
     else:
-        table, method, doubts = fitted.table.iloc[columns], "Wald", fitted.doubts
-        reach = fitted.critical_value(level) * table["se"]
+        table, limits, doubts = fitted.table, fitted.limits(level), fitted.doubts
+        method = "robust" if fitted.is_robust else "Wald"
+        method = "profile" if getattr(fitted.model, "firth", False) else method
     with np.errstate(over="ignore"):
-        ends = {"ratio": 0, "lower": -reach, "upper": reach}
-        found = pd.DataFrame({name: np.exp(table["coef"] + shift) for name, shift in ends.items()})
+        values = np.exp([table["coef"], *limits]).T
+    found = pd.DataFrame(values, table.index, ["ratio", "lower", "upper"]).iloc[columns]
     notes = ["Each is for one more unit, or for a level against the baseline, with the rest fixed."]
     if curves:
         notes.append(f"The ratio changes along {listing(curves)}. Draw it with ck.effects.")

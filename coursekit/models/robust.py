@@ -127,7 +127,7 @@ def robust_errors(fitted: Any, kind: str | None, groups: Array | None, df: str) 
     sandwich = Sandwich(
         Q=(fitted.X[:, fitted.kept] * root[:, None]) @ fitted.R_inv,
         R_inv=fitted.R_inv,
-        residuals=fitted.scores / root,
+        residuals=fitted.count_residuals / root,
         groups=np.arange(n) if groups is None else groups,
         power=POWERS[kind[2]],
     )

@@ -6,7 +6,7 @@ is a sum with one term from each group, and its variance is estimated by the sum
 by (I − H)^−power, where H is that group's block of the hat matrix. A row is a group of one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -85,6 +85,15 @@ class Sandwich:
             off_diagonal = max(np.sum(products**2) - lengths @ lengths, 0)
             df[j] = diagonal.sum() ** 2 / (diagonal @ diagonal + off_diagonal)
         return df
+
+    def errors_of(self, X: Array) -> tuple[Array, Array]:
+        """The standard error of xᵀβ̂ for each row x, and its degrees of freedom."""
+        found = []
+        for start in range(0, len(X), 32):  # A few rows at a time keep the weights small.
+            some = replace(self, R_inv=X[start : start + 32] @ self.R_inv)
+            found.append([np.sqrt(some.covariance.diagonal()), some.satterthwaite])
+        se, df = np.hstack(found)
+        return se, df
 
 
 def _decomposed(blocks: Array) -> tuple[Array, Array, Array]:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.metrics import Metric
+from coursekit.metrics.limits import share_limits
 from coursekit.metrics.metric import Array
 from coursekit.models import Model, shared_sample
 from coursekit.models.model import require_model
@@ -23,7 +23,12 @@ from coursekit.report import Axes, Part, Report
 from coursekit.seeds import Seed
 from coursekit.splitters.splitter import MAX_SPLITS
 
-SIDES = {"two-sided": "extreme", "greater": "large", "less": "small"}
+SIDES = {
+    "two-sided": "extreme on the same side, and the p-value allows for both sides",
+    "either sign": "far from 0",
+    "greater": "large",
+    "less": "small",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +49,8 @@ class PermutationTest(Report):
         """How many shuffles reach the statistic. Rounding breaks no tie, and NaN counts against."""
         finite = np.abs(self.null[np.isfinite(self.null)])
         slack = 1e-11 * (np.median(finite) if len(finite) else 0)
+        if self.alternative == "either sign":
+            return int((~(np.abs(self.null) < abs(self.statistic) - slack)).sum())
         greater = int((~(self.null < self.statistic - slack)).sum())
         less = int((~(self.null > self.statistic + slack)).sum())
         return {"greater": greater, "less": less}.get(self.alternative, min(greater, less))
@@ -73,10 +80,8 @@ class PermutationTest(Report):
         require_level(level)
         if self.exact:
             return self.pvalue, self.pvalue
-        k, others, tail = self._as_extreme, len(self.null) - self._as_extreme, (1 - level) / 2
-        lower = special.betaincinv(k, others + 1, tail) if k else 0
-        upper = special.betaincinv(k + 1, others, 1 - tail) if others else 1
-        return float(min(self._tails * lower, 1)), float(min(self._tails * upper, 1))
+        lower, upper = share_limits(self._as_extreme, len(self.null), level)
+        return min(self._tails * lower, 1.0), min(self._tails * upper, 1.0)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -87,8 +92,6 @@ class PermutationTest(Report):
 
     def parts(self) -> list[Part]:
         side = SIDES[self.alternative]
-        if self.alternative == "two-sided":
-            side += " on the same side, and the p-value allows for both sides"
         count = f"{self._as_extreme:,} of {len(self.null):,} were at least as {side}."
         if not self.exact:
             count += " Endless shuffles would give a p-value from {:.2g} to {:.2g}.".format(
@@ -114,7 +117,7 @@ class PermutationTest(Report):
 
 @documented
 def permutation_test(
-    statistic: Any,
+    statistic_or_model: Any,
     data: Any,
     n_resamples: int = 9999,
     *,
@@ -133,14 +136,13 @@ def permutation_test(
     p = (1 + shuffles at least as extreme) / (1 + shuffles). If there are no more than `n_resamples`
     distinct arrangements, all are listed and the p-value is exact. The hypothesis is that the
     shuffled column has nothing to do with the rest. Equal means with unequal spreads is not that
-    hypothesis: to compare means alone, use "welch_t", which comes right as the samples grow. It is
-    too bold when the wider sample is small: 15 values against 60, with three times their SD, give
-    about 9% false alarms at the 5% level. A function that returns |t|, with
-    `alternative="greater"`, gives about 6% there, but 9% again if the values are skewed.
+    hypothesis: to compare means alone, use "welch_t", which comes right as the samples grow. With
+    15 values against 60, and three times their SD, it gives about 6% false alarms at the 5% level,
+    but 9% if the values are skewed too.
 
     Parameters
     ----------
-    statistic : str, function or Model
+    statistic_or_model : str, function or Model
         "mean_difference" (first less second), "welch_t" or "correlation"; or a function, of the
         samples or of the table, that returns one number; or a model, whose response is shuffled and
         which is cross-validated afresh each time. A function of samples that takes `axis` is given
@@ -153,9 +155,10 @@ def permutation_test(
         For a named statistic of a table, the column that is measured.
     shuffle : str, optional
         For a statistic of a table, the column that is shuffled, such as the treatment.
-    alternative : {"two-sided", "greater", "less"}, optional
+    alternative : {"two-sided", "either sign", "greater", "less"}, optional
         Which values count as extreme. "two-sided" doubles the smaller tail, and is the default for
-        a statistic. For a model the default is the direction in which its metric is better.
+        a statistic. "either sign" counts the values that are as far from 0, and is the default for
+        "welch_t". For a model the default is the direction in which its metric is better.
     metric : str or Metric, optional
         For a model, the score: by default the MSE, or for a classifier the log loss (the AUC, if it
         gives no probabilities).
@@ -188,54 +191,52 @@ def permutation_test(
     require_count("n_resamples", n_resamples, most=MAX_SPLITS)
     require_choice("engine", engine, ENGINES)
     require_choice("alternative", alternative or "two-sided", SIDES)
-    seed, subject = seed_for(rng, cv), ""
+    statistic, seed, subject = statistic_or_model, seed_for(rng, cv), ""
     if not (callable(statistic) or isinstance(statistic, str)):
         require_model(statistic)
     if isinstance(statistic, Model):
         _refuse_unused("A model's own response is shuffled", response=response, shuffle=shuffle)
         sample = shared_sample([statistic], data, groups, seed)
-        question, chosen = about_model(statistic, sample, cv, metric, engine)
+        tested, chosen = about_model(statistic, sample, cv, metric, engine)
         alternative = alternative or ("greater" if chosen.greater_is_better else "less")
         subject = f" of {statistic}"
     elif isinstance(data, tuple | list):
         unused = {"response": response, "shuffle": shuffle, "groups": groups, "metric": metric}
         _refuse_unused("These are separate samples, not a table", **unused)
-        question = about_samples(statistic, data, engine)
+        tested = about_samples(statistic, data, engine)
     else:
         _refuse_unused("This is a statistic, not a model", metric=metric)
-        question = about_table(statistic, data, response, shuffle, groups)
+        tested = about_table(statistic, data, response, shuffle, groups)
 
     # A stream of its own, so that the shuffles have nothing in common with the folds.
-    shuffles = Shuffles(question.labels, question.groups, n_resamples, [seed, 1])
+    shuffles = Shuffles(tested.labels, tested.groups, n_resamples, [seed, 1])
     if shuffles.arrangements == 1:
-        raise InputError(
-            f"Every row has the same {question.shuffled}, so a shuffle changes nothing."
-        )
-    observed = float(question.values(question.labels[None])[0])
+        raise InputError(f"Every row has the same {tested.shuffled}, so a shuffle changes nothing.")
+    observed = float(tested.values(tested.labels[None])[0])
     if np.isnan(observed):
-        raise InputError(f"{question.name} is undefined for the data as they are.")
-    batches = shuffles.batches(question.batch)
-    in_numpy = question.engine != "refit"
-    parts = run(question.values, batches, len(shuffles), "Shuffling", n_jobs, len, in_numpy)
+        raise InputError(f"{tested.name} is undefined for the data as they are.")
+    batches = shuffles.batches(tested.batch)
+    in_numpy = tested.engine != "refit"
+    parts = run(tested.values, batches, len(shuffles), "Shuffling", n_jobs, len, in_numpy)
     null, cautions = np.concatenate(list(parts)), []
     if undefined := int(np.isnan(null).sum()):
         cautions.append(
-            f"{question.name} is undefined for {undefined:,} of {len(null):,} shuffles. They count "
+            f"{tested.name} is undefined for {undefined:,} of {len(null):,} shuffles. They count "
             "as extreme, so the p-value errs on the large side."
         )
         warn(cautions[0])
     how = f"all {len(null):,} arrangements" if shuffles.is_exact else f"{len(null):,} shuffles"
     if groups is not None:
         where = "between whole groups" if shuffles.moves_groups else "within each group"
-        question = question._replace(shuffled=f"{question.shuffled}, {where} of {groups!r}")
+        tested = tested._replace(shuffled=f"{tested.shuffled}, {where} of {groups!r}")
     return PermutationTest(
-        f"Permutation test{subject}: {how} of {question.shuffled}",
-        question.name,
+        f"Permutation test{subject}: {how} of {tested.shuffled}",
+        tested.name,
         observed,
         null,
-        alternative or "two-sided",
+        alternative or ("either sign" if statistic == "welch_t" else "two-sided"),
         shuffles.is_exact,
-        question.engine,
+        tested.engine,
         cautions,
     )
 

@@ -11,7 +11,7 @@ from coursekit.models import OLS, Model, Sample
 from coursekit.models.glm import GLM
 from coursekit.models.sample import Array
 from coursekit.models.scoring import choose_metric, choose_metrics
-from coursekit.permutation.statistics import Question
+from coursekit.permutation.statistics import Statistic
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import CV, folds_of
 from coursekit.refit.held_out import HeldOut, gather
@@ -22,7 +22,7 @@ MAX_CELLS = 20_000_000  # of the folds' designs, to be kept from one shuffle to 
 
 def about_model(
     model: Model, sample: Sample, cv: CV, metric: str | Metric | None, engine: str
-) -> tuple[Question, Metric]:
+) -> tuple[Statistic, Metric]:
     """The whole procedure is run again on each shuffle, with any search that is inside it."""
     choose_metric(metric, [model], sample)  # a slip is refused before any fit
     for each in getattr(model, "candidates", None) or [model]:
@@ -31,8 +31,20 @@ def about_model(
                 "Shuffling would part each response from its offset, so the offset alone would "
                 "pass the test. Use ck.compare against a model with nothing but the offset."
             )
-    responses = model.variables(sample.names)[0]
+    if getattr(cv, "in_time", type(cv).__name__ == "TimeSeriesSplit"):
+        raise InputError(
+            "Rows in time order cannot be shuffled: two unrelated series that each drift would "
+            "pass the test. Use ck.compare against a model with no predictors, on these splits."
+        )
+    responses, predictors = model.variables(sample.names)
     keys = np.column_stack([pd.factorize(sample.columns[name])[0] for name in responses])
+    # In I(after - before) ~ before, the change is shuffled, but the predictor stays in its row.
+    moved = tuple(name for name in responses if name not in predictors)
+    if model.response_kind == "share" and moved != responses:
+        raise InputError(
+            "A column of cbind() is also a predictor, so it can neither be shuffled nor stay. "
+            "Copy it to a column with another name, and use that as the predictor."
+        )
     _, first, labels = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     cv = list(cv) if hasattr(cv, "__next__") else cv
     folds = folds_of(cv, sample)
@@ -45,7 +57,7 @@ def about_model(
     def refitted(batch: Array) -> Array:
         scores = np.full(len(batch), np.nan)
         for k, row in enumerate(batch):
-            shuffled = with_responses_of(first[row], sample, responses)
+            shuffled = with_responses_of(first[row], sample, moved)
             try:
                 # Stratified folds depend on the response, so they are part of the procedure.
                 refits = Refitter(model, shuffled, engine, 1).refit(folds_of(cv, shuffled))
@@ -54,13 +66,11 @@ def about_model(
                 continue
         return scores
 
-    question = Question(
-        chosen.name, repr(responses[0]), labels, sample.groups, refitted, "refit", 5
-    )
+    tested = Statistic(chosen.name, repr(responses[0]), labels, sample.groups, refitted, "refit", 5)
     if engine == "refit" or type(model) is not OLS or isinstance(folds[0], Drawn):
-        return question, chosen
+        return tested, chosen
     if len(held.sizes) * model.design(sample)[1].size > MAX_CELLS:
-        return question, chosen
+        return tested, chosen
     projections = [Projection(model, sample, *split) for batch in folds for split in batch]
 
     def projected(batch: Array) -> Array:
@@ -68,7 +78,7 @@ def about_model(
         predicted = np.hstack([projection(Y) for projection in projections])
         return np.array([_score(held, y, row, chosen) for y, row in zip(Y, predicted, strict=True)])
 
-    return question._replace(values=projected, engine="fixed design", batch=None), chosen
+    return tested._replace(values=projected, engine="fixed design", batch=None), chosen
 
 
 def with_responses_of(rows: Array, sample: Sample, responses: tuple[str, ...]) -> Sample:

@@ -19,7 +19,7 @@ from coursekit.metrics.metric import Array, ratio
 from coursekit.models.sample import complete_rows
 
 
-class Question(NamedTuple):
+class Statistic(NamedTuple):
     """What is shuffled, and what is worked out after each shuffle."""
 
     name: str
@@ -62,7 +62,7 @@ def correlation(values: Array, others: Array) -> Array:
 NAMED = {"mean_difference": mean_difference, "welch_t": welch_t, "correlation": correlation}
 
 
-def about_samples(statistic: Any, samples: Any, engine: str) -> Question:
+def about_samples(statistic: Any, samples: Any, engine: str) -> Statistic:
     """Separate samples, whose values are pooled and dealt out again."""
     columns = [_numbers(sample, f"Sample {k}") for k, sample in enumerate(samples, start=1)]
     sizes = [len(column) for column in columns]
@@ -77,22 +77,22 @@ def about_samples(statistic: Any, samples: Any, engine: str) -> Question:
     pooled, labels = np.concatenate(columns), np.arange(len(sizes)).repeat(sizes)
     if isinstance(statistic, str):
         named = _named(statistic)
-        return Question(statistic, "the samples", labels, None, lambda rows: named(pooled, rows))
+        return Statistic(statistic, "the samples", labels, None, lambda rows: named(pooled, rows))
     is_vectorised = engine == "auto" and _takes_axis(statistic)
 
     def values(rows: Array) -> Array:
         dealt = np.hsplit(pooled[rows.argsort(axis=1, kind="stable")], np.cumsum(sizes)[:-1])
         if is_vectorised:
-            return _one_each(statistic(*dealt, axis=-1), len(rows))
-        return _one_each([statistic(*each) for each in zip(*dealt, strict=True)], len(rows))
+            return _one_each(_value(statistic(*dealt, axis=-1)), len(rows))
+        return _one_each([_value(statistic(*each)) for each in zip(*dealt, strict=True)], len(rows))
 
     how = "vectorised" if is_vectorised else "refit"
-    return Question(_name(statistic), "the samples", labels, None, values, how)
+    return Statistic(_name(statistic), "the samples", labels, None, values, how)
 
 
 def about_table(
     statistic: Any, data: Any, response: str | None, shuffle: str | None, groups: str | None
-) -> Question:
+) -> Statistic:
     """A table, one of whose columns is shuffled against the others."""
     data = require_frame(data)
     if shuffle is None or (response is None) == isinstance(statistic, str):
@@ -116,19 +116,19 @@ def about_table(
             for row in batch:
                 shuffled = table.copy(deep=False)
                 shuffled[shuffle] = column.take(row)
-                found.append(statistic(shuffled))
+                found.append(_value(statistic(shuffled)))
             return _one_each(found, len(batch))
 
-        return Question(_name(statistic), repr(shuffle), labels, codes, values, "refit", 50)
+        return Statistic(_name(statistic), repr(shuffle), labels, codes, values, "refit", 50)
     named, y = _named(statistic), _numbers(rows.columns[response], f"Column {response!r}")
     if statistic == "correlation":
         x = _numbers(levels, f"Column {shuffle!r}")
-        return Question(statistic, repr(shuffle), labels, codes, lambda rows: named(y, x[rows]))
+        return Statistic(statistic, repr(shuffle), labels, codes, lambda rows: named(y, x[rows]))
     if len(levels) != 2:
         raise InputError(f"{statistic} needs two labels in {shuffle!r}; got {listing(levels)}.")
     first, second = (f"{level:g}" if isinstance(level, float) else level for level in levels)
     name = f"{statistic} of {response} ({first} − {second})"
-    return Question(name, repr(shuffle), labels, codes, lambda rows: named(y, rows))
+    return Statistic(name, repr(shuffle), labels, codes, lambda rows: named(y, rows))
 
 
 def _named(statistic: str) -> Callable[[Array, Array], Array]:
@@ -152,6 +152,11 @@ def _numbers(values: Any, what: str) -> Array:
     if not isinstance(column, np.ndarray) or not np.isfinite(column).all():
         raise InputError(f"{what} must be a column of numbers, with none missing or infinite.")
     return column
+
+
+def _value(found: Any) -> Any:
+    """One of SciPy's tests returns its statistic together with a p-value."""
+    return found.statistic if hasattr(found, "pvalue") else found
 
 
 def _one_each(values: Any, count: int) -> Array:

@@ -13,7 +13,7 @@ from coursekit.models import Fitted, FittedOLS, Sample
 from coursekit.models.glm import FittedGLM
 from coursekit.models.linear import FittedLinear
 from coursekit.models.sample import Rows
-from coursekit.prediction.noise import Columns, Noise
+from coursekit.prediction.noise import Columns, Residuals
 from coursekit.prediction.plus import plus_share, reached
 from coursekit.prediction.spread import Spread
 from coursekit.refit.refits import Refits, Tally
@@ -30,17 +30,18 @@ class Question:
     prediction: Array
     level: float
     clues: dict[str, Column] | None  # what the spread may follow, or None if it is constant
+    is_count: bool
     follows: tuple[str, ...] = field(default=(), init=False)  # what it was found to follow
 
-    def spread(self, noise: Noise) -> Spread:
+    def spread(self, noise: Residuals) -> Spread:
         if self.clues is None:
             ones = np.ones(len(self.new))
             return Spread(np.ones(len(noise.rows)), ones, 0 * ones)
-        spread = noise.spread(self.sample, self.clues, self.prediction)
+        spread = noise.spread(self.sample, self.clues, self.prediction, self.is_count)
         self.follows = spread.follows
         return spread
 
-    def new_observation(self, noise: Noise, mean_sd: Array, normal: bool = False) -> Columns:
+    def new_observation(self, noise: Residuals, mean_sd: Array, normal: bool = False) -> Columns:
         spread = self.spread(noise)
         return noise.around(self.sample, self.prediction, mean_sd, spread, self.level, normal)
 
@@ -61,14 +62,14 @@ def normal(fitted: object, asked: Question) -> Columns:
         raise InputError(fitted.cautions[-1])
     if isinstance(fitted, FittedOLS) and asked.clues is not None:
         return robust(fitted, asked, normal=True)
-    X, t = fitted.matrix(asked.new), fitted.critical_value(asked.level)
+    X = fitted.matrix(asked.new)
     centre = X @ fitted.beta + fitted.design.offset(asked.new)
-    sd = fitted.sigma * np.sqrt(fitted.unit_variance(X))
-    mean = {"mean_lower": fitted.mean(centre - t * sd), "mean_upper": fitted.mean(centre + t * sd)}
+    sd, reach = fitted.errors_at(X, asked.level)
+    mean = {"mean_lower": fitted.mean(centre - reach), "mean_upper": fitted.mean(centre + reach)}
     if isinstance(fitted, FittedGLM):
         slope = fitted.likelihood.variances(fitted.mean(centre), 1)
         return mean | {"mean_sd": slope * sd}  # the delta method
-    new_sd = np.hypot(sd, fitted.sigma)
+    new_sd, t = np.hypot(sd, fitted.sigma), fitted.critical_value(asked.level)
     return mean | {
         "mean_sd": sd,
         "new_sd": new_sd,
@@ -91,7 +92,7 @@ def robust(fitted: object, asked: Question, normal: bool = False) -> Columns:
     moves = (fitted.X[:, fitted.kept] @ fitted.R_inv) * misses[:, None]
     at = fitted.matrix(asked.new)[:, fitted.kept] @ fitted.R_inv
     mean_sd = np.sqrt(np.maximum(np.vecdot(at @ (moves.T @ moves), at), 0))
-    noise = Noise(rows, e[rows] / np.sqrt(left[rows]))  # These have the variance of the noise.
+    noise = Residuals(rows, e[rows] / np.sqrt(left[rows]))  # These have the variance of the noise.
     return asked.mean(mean_sd, fitted.df_resid) | asked.new_observation(noise, mean_sd, normal)
 
 
@@ -113,7 +114,7 @@ def bootstrap(refits: Iterable[Refits], asked: Question, tally: Tally) -> Column
         raise InputError("Too few resamples could be used. Ask for more.")
 
     mean_sd = replicates.std(axis=0, ddof=1)
-    ends = expanded(tails, sample, level) if asked.clues is not None else tails
+    ends = wider_tails(tails, sample, level) if asked.clues is not None else tails
     low, high = np.quantile(replicates, ends, axis=0, method="weibull")
     columns = {"mean_sd": mean_sd, "mean_lower": low, "mean_upper": high}
     if not is_regression:
@@ -123,7 +124,7 @@ def bootstrap(refits: Iterable[Refits], asked: Question, tally: Tally) -> Column
     seen = np.flatnonzero(times_out)
     residuals = sample.y[seen] - total[seen] / times_out[seen]
     if asked.clues is not None:
-        return columns | asked.new_observation(Noise(seen, residuals), mean_sd)
+        return columns | asked.new_observation(Residuals(seen, residuals), mean_sd)
     # Evenly spaced order statistics represent the residuals better than a random draw would.
     spaced = np.quantile(
         residuals, (np.arange(len(replicates)) + 0.5) / len(replicates), method="inverted_cdf"
@@ -138,7 +139,7 @@ def bootstrap(refits: Iterable[Refits], asked: Question, tally: Tally) -> Column
     }
 
 
-def expanded(tails: list[float], sample: Sample, level: float) -> Array:
+def wider_tails(tails: list[float], sample: Sample, level: float) -> Array:
     """Percentiles moved out as far as a t interval would, for a few dozen rows or groups."""
     count = max(count_units(len(sample), sample.groups), 2)
     stretch = np.sqrt(few_groups(count, level) * count / (count - 1))
@@ -150,7 +151,7 @@ def plus(full: Fitted, refits: Iterable[Refits], asked: Question) -> Columns:
     parts = ((*some.splits.held_out, some.held_out, some.predictions) for some in refits)
     rows, sizes, held_out, predictions = map(np.concatenate, zip(*parts, strict=True))
     k, residuals, groups = len(sizes), full.sample.y[rows] - held_out, full.sample.groups
-    spread = asked.spread(Noise(rows, residuals))
+    spread = asked.spread(Residuals(rows, residuals))
     misses, scale = np.abs(residuals) / spread.at_rows, spread.at_new
     # Where rows come in groups, it is groups that are exchangeable, so each group counts as one.
     weights = None if groups is None else 1 / np.bincount(groups)[groups[rows]]

@@ -6,35 +6,42 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from coursekit.columns import Column, as_column, named_column
-from coursekit.models import Sample
+from coursekit.columns import Column
+from coursekit.models.sample import Sample
 from coursekit.prediction.spread import Spread, fit_spread
 from coursekit.splitters.batches import Array
 
 Columns = dict[str, Array]
 
-DAY = pd.Timedelta(days=1)
 PREDICTION = "the prediction"
 
 
 @dataclass(frozen=True, eq=False)
-class Noise:
+class Residuals:
     """Residuals that stand for the noise, and the positions in the sample that they belong to."""
 
     rows: Array
-    residuals: Array
+    values: Array
 
-    def spread(self, sample: Sample, clues: dict[str, Column], prediction: Array) -> Spread:
+    def spread(
+        self, sample: Sample, clues: dict[str, Column], prediction: Array, is_count: bool
+    ) -> Spread:
         """Model their size. The clues run over all the rows of the sample, then the new rows."""
         wanted = np.concatenate([self.rows, len(sample) + np.arange(len(prediction))])
         clues = {name: clue[wanted] for name, clue in clues.items()}
         # A held-out prediction leans away from its own row, and one that hardly varies otherwise
         # would seem to foretell the residual. So a weak prediction is made a constant.
-        fitted = sample.y[self.rows] - self.residuals
-        is_telling = fitted.std() > self.residuals.std() / 4
+        fitted = sample.y[self.rows] - self.values
+        is_telling = fitted.std() > self.values.std() / 4
         is_new = len(clues) != 1  # With one predictor, the prediction says nothing more.
         clues[PREDICTION] = np.concatenate([fitted, prediction]) * (is_telling and is_new)
-        return fit_spread(self.residuals, clues, self._groups(sample))
+        if not is_count:
+            return fit_spread(self.values, clues, self._groups(sample))
+        # A count's noise grows as the root of its mean, even past the data. The rest is modelled.
+        old, new = (np.sqrt(np.maximum(mean, 1e-9)) for mean in (fitted, prediction))
+        rest = fit_spread(self.values / old, clues, self._groups(sample))
+        follows = tuple(dict.fromkeys([PREDICTION, *rest.follows]))
+        return Spread(rest.at_rows * old, rest.at_new * new, rest.doubt, follows)
 
     def _groups(self, sample: Sample) -> Array | None:
         return None if sample.groups is None else pd.factorize(sample.groups[self.rows])[0]
@@ -51,7 +58,7 @@ class Noise:
         """Put the noise on one scale, take its quantiles, and give it the scale of each new row."""
         groups, upper = self._groups(sample), (1 + level) / 2
         count = len(self.rows) if groups is None else int(groups.max()) + 1
-        scaled = self.residuals / spread.at_rows
+        scaled = self.values / spread.at_rows
         size, t = np.sqrt(np.mean(scaled**2)), special.stdtrit(max(count - 1, 1), upper)
         low, middle, high = np.quantile(scaled, [1 - upper, 0.5, upper], method="weibull")
         if normal:
@@ -67,19 +74,3 @@ class Noise:
             "lower": centre - np.hypot(t * mean_sd, (middle - low) * scale),
             "upper": centre + np.hypot(t * mean_sd, (high - middle) * scale),
         }
-
-
-def stacked(old: pd.DataFrame, new: pd.DataFrame, names: list[str]) -> dict[str, Column]:
-    """Each column over the rows of the data and then over the new rows, coded alike."""
-    return {name: _joined(named_column(old, name), named_column(new, name)) for name in names}
-
-
-def _joined(old: pd.Series, new: pd.Series) -> Column:
-    if old.dtype.kind in "mM":  # Only a pipeline can use a date. It is made a number of days.
-        old, new = ((pd.Series(c, dtype=old.dtype) - old.min()) / DAY for c in (old, new))
-    first, second = as_column(old), as_column(new)
-    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
-        return np.concatenate([first, second])
-    labels = pd.Categorical(first)
-    codes = labels.categories.get_indexer(np.asarray(second))
-    return pd.Categorical.from_codes(np.concatenate([labels.codes, codes]), labels.categories)

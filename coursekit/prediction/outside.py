@@ -1,14 +1,55 @@
-"""Which new rows lie where there are no data."""
+"""The new rows beside the data, and which of them lie where there are no data."""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Column
+from coursekit.columns import Column, as_column, named_column
 from coursekit.errors import listing
+from coursekit.models.sample import Rows
 from coursekit.report import number
 from coursekit.splitters.batches import Array
 
+DAY = pd.Timedelta(days=1)
 MARGIN = 1.5  # times the greatest squared distance in the data; an ordinary new row may pass 1
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    """Some columns of the data and of the new rows. Nothing is worked out until it is needed."""
+
+    old: Rows
+    new: Rows
+    names: list[str]
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """Each column over the rows of the data and then over the new rows, coded alike."""
+        return {name: _joined(*_pair(self.old, self.new, name)) for name in self.names}
+
+    @cached_property
+    def outside(self) -> tuple[Array, list[str]]:
+        return find_outside(self.columns, len(self.old), self.new.index)
+
+
+def _pair(old: Rows, new: Rows, name: str) -> tuple[Column, Column]:
+    if name in old.columns and name in new.columns:
+        return old.columns[name], new.columns[name]
+    first, second = named_column(old.data, name), named_column(new.data, name)
+    if first.dtype.kind in "mM":  # Only a pipeline can use a date. It is made a number of days.
+        kind, start = first.dtype, first.min()
+        first, second = ((pd.Series(dates, dtype=kind) - start) / DAY for dates in (first, second))
+    return as_column(first), as_column(second)
+
+
+def _joined(first: Column, second: Column) -> Column:
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return np.concatenate([first, second])
+    labels = pd.Categorical(first)
+    codes = labels.categories.get_indexer(np.asarray(second))
+    return pd.Categorical.from_codes(np.concatenate([labels.codes, codes]), labels.categories)
 
 
 def find_outside(columns: dict[str, Column], n: int, labels: pd.Index) -> tuple[Array, list[str]]:

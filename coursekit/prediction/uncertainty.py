@@ -1,23 +1,23 @@
 """The `prediction_uncertainty` function and its result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import require_frame
+from coursekit.columns import Column, require_frame
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
-from coursekit.models import OLS, Model, Sample, shared_sample
+from coursekit.models import OLS, Fitted, Model, Sample, shared_sample
 from coursekit.models.formula_model import FormulaModel
-from coursekit.models.model import require_model, require_one_prediction, required
-from coursekit.models.sample import complete_rows, rows_used
+from coursekit.models.model import require_one_prediction, required
+from coursekit.models.sample import Rows, complete_rows, rows_used
 from coursekit.models.scoring import gives
 from coursekit.prediction import methods
-from coursekit.prediction.noise import stacked
-from coursekit.prediction.outside import find_outside
+from coursekit.prediction.outside import Predictors
 from coursekit.prediction.plus import plus_share
-from coursekit.refit.engine import SHORTCUTS, Refitter
+from coursekit.refit.engine import Refitter, has_shortcut
 from coursekit.refit.folds import CV, folds_of, seed_for
 from coursekit.refit.loop import predict
 from coursekit.refit.refits import Tally, Wanted
@@ -46,8 +46,6 @@ class PredictionUncertainty(Report):
         The method that was used.
     follows : tuple of str
         What the size of the noise was found to change with. It is empty for an even spread.
-    outside : Series
-        Whether each new row lies outside the data.
     """
 
     title: str
@@ -55,10 +53,22 @@ class PredictionUncertainty(Report):
     new: pd.DataFrame  # the predictors of the new rows
     method: str
     level: float
-    cautions: list[str]
     spread: str
     follows: tuple[str, ...]
-    outside: pd.Series
+    _warned: list[str]
+    _predictors: Predictors
+
+    @property
+    def outside(self) -> pd.Series:
+        """Whether each new row lies outside the data."""
+        outside = np.zeros(len(self.table), dtype=bool)
+        outside[self._predictors.new.positions] = self._predictors.outside[0]
+        return pd.Series(outside, self.table.index, name="outside")
+
+    @property
+    def cautions(self) -> list[str]:
+        """What should be known before the intervals are used."""
+        return self._warned + self._predictors.outside[1]
 
     def parts(self) -> list[Part]:
         table = self.table.dropna(axis=1, how="all")
@@ -181,78 +191,98 @@ def prediction_uncertainty(
     require_choice("method", method, ("auto", *METHODS))
     require_level(level)
     new = require_frame(new, "new")
-    if n_resamples is not None:
-        require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
-    require_model(model)
-    kind = model.response_kind
-    if kind == "share" and method.endswith("+"):
-        raise InputError(f"{method} is not for events out of trials. Use 'bootstrap' or 'normal'.")
-    if spread is None:
-        spread = "auto" if method in ("auto", "robust") or kind == "count" else "constant"
-    require_choice("spread", spread, ("auto", "constant"))
     sample = shared_sample([model], data, groups, seed_for(rng, cv))
-    predictors = list(model.variables(sample.names)[1])
     require_one_prediction(sample, "prediction_uncertainty")
     rows, _ = complete_rows(new, required(model, sample.names))
-    method, n_resamples = _choose(model, sample, method, spread, n_resamples, len(rows))
+    method, spread, n_resamples = _choose(model, sample, method, spread, n_resamples, len(rows))
     folds = _folds(method, cv, sample, level)
     n_refits = n_resamples if method == "bootstrap" else sum(map(len, folds))
     _require_within_limit(method, n_refits, len(rows))
+
     refitter = Refitter(model, sample, engine, n_jobs)
-    if not predictors and len(rows):  # a custom model does not say which columns it needs
-        rows = rows.take(np.flatnonzero(~np.isnan(refitter.full.predict_rows(rows))))
-    clues = stacked(sample.data, rows.data, predictors or _shared_columns(model, sample, new))
+    full, predictors = refitter.full, list(model.variables(sample.names)[1])
+    if not predictors and len(rows):  # A custom model does not say which columns it needs.
+        rows = rows.take(np.flatnonzero(~np.isnan(full.predict_rows(rows))))
+    compared = Predictors(sample, rows, predictors or _shared_columns(model, sample, new))
+    clues = compared.columns if spread == "auto" else None
 
     table, tally = np.full((len(new), len(COLUMNS)), np.nan), Tally()
     follows: tuple[str, ...] = ()
-    turn, n = max(HELD_AT_ONCE // max(n_refits, 1), 1), len(sample)
-    for start in range(0, len(rows), turn):
-        places, tally = np.arange(start, min(start + turn, len(rows))), Tally()
-        some, both = rows.take(places), np.concatenate([np.arange(n), n + places])
-        own = {name: clue[both] for name, clue in clues.items()} if spread == "auto" else None
-        asked = methods.Question(sample, some, predict(refitter.full, some), level, own)
-        if sample.classes is not None and gives(asked.prediction) != "probability":
-            raise InputError(f"{model} gives no probabilities. Have it predict the event's chance.")
-        wanted = Wanted(held_out=sample.classes is None, new=some)
+    for asked in _in_turns(full, rows, clues, level, n_refits):
+        wanted, tally = Wanted(held_out=sample.classes is None, new=asked.new), Tally()
         if method == "bootstrap":
-            drawn = Bootstrap(n_refits, sample.seed).batches(n, None, sample.groups)
-            columns = methods.bootstrap(refitter.refit(drawn, wanted, n_refits), asked, tally)
-        elif folds:
-            columns = methods.plus(refitter.full, refitter.refit(folds, wanted), asked)
+            resamples = Bootstrap(n_refits, sample.seed).batches(len(sample), None, sample.groups)
+            columns = methods.bootstrap(refitter.refit(resamples, wanted, n_refits), asked, tally)
+        elif method in ("jackknife+", "cv+"):
+            columns = methods.plus(full, refitter.refit(folds, wanted), asked)
         else:
-            columns = FORMULAS[method](refitter.full, asked)
+            columns = FORMULAS[method](full, asked)
         for name, values in (columns | {"prediction": asked.prediction}).items():
-            table[some.positions, COLUMNS.index(name)] = values
+            table[asked.new.positions, COLUMNS.index(name)] = values
         follows = asked.follows
-
-    if kind != "number":
+    if model.response_kind != "number":
         table = table.clip(min=0)
-    if kind == "share":  # The noise in a new row's share depends on its number of trials.
+    if model.response_kind == "share":  # A new row's noise depends on its number of trials.
         table[:, COLUMNS.index("new_sd") :] = np.nan
 
-    cautions = refitter.full.cautions + tally.cautions("resamples")
-    cautions += getattr(refitter.full, "doubts", []) if method == "normal" else []
+    cautions = full.cautions + tally.cautions("resamples")
+    cautions += getattr(full, "doubts", []) if method == "normal" else []
     warn(*cautions)
-    outside = np.zeros(len(new), dtype=bool)
-    outside[rows.positions], remarks = find_outside(clues, n, rows.index)
     fits = f", in {n_refits:,} fits" if n_refits else ""
     return PredictionUncertainty(
         f"{model} on {rows_used(sample)}: {100 * level:g}% intervals by the {method} method{fits}",
-        pd.DataFrame(table, new.index, COLUMNS),
-        rows.source[predictors] if predictors else rows.source,
-        method,
-        level,
-        cautions + remarks,
-        spread,
-        follows,
-        pd.Series(outside, new.index, name="outside"),
+        table=pd.DataFrame(table, new.index, COLUMNS),
+        new=rows.source[predictors] if predictors else rows.source,
+        method=method,
+        level=level,
+        spread=spread,
+        follows=follows,
+        _warned=cautions,
+        _predictors=compared,
     )
 
 
+def _in_turns(
+    full: Fitted, rows: Rows, clues: dict[str, Column] | None, level: float, n_refits: int
+) -> Iterator[methods.Question]:
+    """The new rows with their predictions: all at once, unless that would fill the memory."""
+    sample, size = full.sample, max(HELD_AT_ONCE // max(n_refits, 1), 1)
+    for start in range(0, len(rows), size):
+        places = np.arange(start, min(start + size, len(rows)))
+        some, both = rows.take(places), np.append(np.arange(len(sample)), len(sample) + places)
+        predicted = predict(full, some)
+        if sample.classes is not None and gives(predicted) != "probability":
+            raise InputError(
+                f"{full.model} gives no probabilities. Have it predict the event's chance."
+            )
+        own = None if clues is None else {name: clue[both] for name, clue in clues.items()}
+        yield methods.Question(
+            sample, some, predicted, level, own, full.model.response_kind == "count"
+        )
+
+
 def _choose(
-    model: Model, sample: Sample, method: str, spread: str, n_resamples: int | None, new_rows: int
-) -> tuple[str, int]:
-    """The method and the number of resamples. A method that does not apply is refused."""
+    model: Model, sample: Sample, method: str, spread: str | None, n_resamples: int | None, new: int
+) -> tuple[str, str, int]:
+    """The method, the spread and the number of resamples, for so many `new` rows."""
+    _require_suitable(method, model, sample)
+    if n_resamples is not None:
+        require_count("n_resamples", n_resamples, least=2, most=MAX_SPLITS)
+    if spread is None:
+        may_vary = method in ("auto", "robust") or model.response_kind == "count"
+        spread = "auto" if may_vary else "constant"
+    require_choice("spread", spread, ("auto", "constant"))
+    if method != "auto" or spread == "constant" or n_resamples:
+        return "bootstrap" if method == "auto" else method, spread, n_resamples or RESAMPLES
+    if type(model) is OLS and sample.groups is None:
+        return "robust", spread, 0
+    is_cheap = has_shortcut(model) and RESAMPLES * new <= MAX_PREDICTIONS
+    return "bootstrap", spread, RESAMPLES if is_cheap else FEW_RESAMPLES
+
+
+def _require_suitable(method: str, model: Model, sample: Sample) -> None:
+    if method.endswith("+") and model.response_kind == "share":
+        raise InputError(f"{method} is not for events out of trials. Use 'bootstrap' or 'normal'.")
     if method in FORMULAS and sample.groups is not None:
         raise InputError(
             f"The {method} formula takes the rows to be independent. With groups, bootstrap."
@@ -261,12 +291,6 @@ def _choose(
         raise InputError(f"{method} is for a numeric response. Use 'bootstrap' or 'normal'.")
     if not model.gives_probabilities:
         raise InputError(f"{model} gives no probabilities. Wrap it in CalibratedClassifierCV.")
-    if method != "auto" or spread == "constant" or n_resamples:
-        return "bootstrap" if method == "auto" else method, n_resamples or RESAMPLES
-    if type(model) is OLS and sample.groups is None:
-        return "robust", 0
-    is_cheap = type(model) in SHORTCUTS and RESAMPLES * new_rows <= MAX_PREDICTIONS
-    return "bootstrap", RESAMPLES if is_cheap else FEW_RESAMPLES
 
 
 def _folds(method: str, cv: CV, sample: Sample, level: float) -> list[Batch]:

@@ -1,8 +1,10 @@
 """Choose between the plain loop and a shortcut, and run it over all the splits."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from coursekit.errors import NotEstimable, require_choice
 from coursekit.models import OLS, Estimator, Logit, Model, Poisson, Sample
@@ -20,6 +22,11 @@ ENGINES = ("auto", "refit")
 SHORTCUTS = {OLS: LeastSquaresShortcut, Logit: NewtonShortcut, Poisson: NewtonShortcut}
 
 
+def has_shortcut(model: object) -> bool:
+    """A subclass may fit in its own way, so only these very types qualify, and not Firth's fit."""
+    return type(model) in SHORTCUTS and not getattr(model, "firth", False)
+
+
 class Refitter:
     """Refits one model to parts of one sample, by a shortcut if there is an exact one.
 
@@ -31,22 +38,9 @@ class Refitter:
     ) -> None:
         require_choice("engine", engine, ENGINES)
         self.model, self.sample, self.n_jobs = model, sample, n_jobs
-        self.shortcut: Shortcut | None = None
+        self.shortcut = self._exact_shortcut(coefficients) if engine == "auto" else None
         self.trainer = model
-        if engine == "refit":
-            return
-        # A subclass may fit in its own way, so only these very types qualify.
-        if (
-            isinstance(model, FormulaModel)
-            and type(model) in SHORTCUTS
-            and not getattr(model, "firth", False)
-        ):
-            formula = model.parsed(sample.names)
-            is_fixed = all(e in sample.basis for e in formula.expressions if e.learners)
-            if is_fixed or (formula.has_fixed_span and not coefficients):
-                shortcut = SHORTCUTS[type(model)](self.full)
-                self.shortcut = shortcut if shortcut.is_safe else None
-        elif type(model) is Estimator and model.parsed(sample.names).is_row_wise:
+        if engine == "auto" and type(model) is Estimator and model.parsed(sample.names).is_row_wise:
             self.trainer = SharedDesign(model, sample)
 
     @cached_property
@@ -61,15 +55,20 @@ class Refitter:
 
         `total` is the number of splits. Give it if the batches are drawn as they are needed.
         """
+
+        def fit(splits: Batch) -> Refits:
+            if self.shortcut is None:
+                return plain_loop(self.trainer, self.sample, splits, wanted)
+            refits, unsolved = self.shortcut.refit(splits, wanted)
+            for k in np.flatnonzero(unsolved).tolist():
+                refits.put(k, plain_loop(self.model, self.sample, splits[k : k + 1], wanted))
+            return refits
+
         if total is None:
             batches = list(batches)
             total = sum(map(len, batches))
-        shortcut, done = self.shortcut, 0
-        fit = partial(plain_loop, self.trainer, self.sample) if shortcut is None else self._quickly
-        size = shortcut.task_size if shortcut else lambda batch: 1
-        tasks = (task for batch in batches for task in batch.parts(size(batch)))
-        work = partial(fit, wanted=wanted)
-        for refits in run(work, tasks, total, "Refitting", self.n_jobs, len, bool(shortcut)):
+        tasks, done, in_numpy = self._tasks(batches), 0, self.shortcut is not None
+        for refits in run(fit, tasks, total, "Refitting", self.n_jobs, len, in_numpy):
             # A bootstrap has resamples to spare, but a skipped fold would leave its rows unscored.
             failures = refits.tally.failures
             if failures and wanted.held_out and not isinstance(refits.splits, Drawn):
@@ -78,10 +77,19 @@ class Refitter:
             done += len(refits.splits)
             yield refits
 
-    def _quickly(self, splits: Batch, wanted: Wanted) -> Refits:
-        """Use the shortcut, and then the plain loop for each split that it could not solve."""
-        assert self.shortcut is not None
-        refits, unsolved = self.shortcut.refit(splits, wanted)
-        for k in unsolved.nonzero()[0].tolist():
-            refits.put(k, plain_loop(self.model, self.sample, splits[k : k + 1], wanted))
-        return refits
+    def _tasks(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """The plain loop is given one split at a time, so that workers can share the fits."""
+        for batch in batches:
+            yield from batch.parts(self.shortcut.task_size(batch) if self.shortcut else 1)
+
+    def _exact_shortcut(self, coefficients: bool) -> Shortcut | None:
+        """There is none if a term learns something from the training rows that changes the fit."""
+        model = self.model
+        if not (has_shortcut(model) and isinstance(model, FormulaModel)):
+            return None
+        formula = model.parsed(self.sample.names)
+        is_fixed = all(e in self.sample.basis for e in formula.expressions if e.learners)
+        if not (is_fixed or (formula.has_fixed_span and not coefficients)):
+            return None
+        shortcut = SHORTCUTS[type(model)](self.full)
+        return shortcut if shortcut.is_safe else None

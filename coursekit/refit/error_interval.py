@@ -8,9 +8,9 @@ import pandas as pd
 from coursekit.errors import InputError
 from coursekit.metrics import Metric
 from coursekit.metrics.intervals import Tested
-from coursekit.metrics.limits import Interval
+from coursekit.metrics.limits import Limits
 from coursekit.models import Model
-from coursekit.refit.engine import SHORTCUTS, Refitter
+from coursekit.refit.engine import Refitter, has_shortcut
 from coursekit.refit.folds import CV
 from coursekit.refit.held_out import HeldOut
 from coursekit.refit.nested import FOLDS, NestedCV, fits_per_repeat
@@ -51,7 +51,7 @@ class ErrorInterval:
     @property
     def repeats(self) -> int:
         """Fewer for a model whose fits are dear, and for a long table, where deals differ less."""
-        most = 25 if type(self.model) in SHORTCUTS else 8
+        most = 25 if has_shortcut(self.model) else 8
         return int(np.clip(25_000 // len(self.held_out.sample), 3, most))
 
     @property
@@ -84,7 +84,7 @@ class ErrorInterval:
             self.done[repeats] = NestedCV.fit(self._refitter(), deals)
         return self.done[repeats] if len(self.done[repeats].repeats) > 1 else None
 
-    def __call__(self, metric: Metric, level: float, method: str, repeats: int | None) -> Interval:
+    def __call__(self, metric: Metric, level: float, method: str, repeats: int | None) -> Limits:
         nested = self.nested(repeats)
         if method == "auto":
             return nested.interval(metric, level) if nested else self.from_splits(metric, level)
@@ -92,7 +92,7 @@ class ErrorInterval:
             raise InputError(f"Nested CV cannot be run: {self._obstacle}. Use method='auto'.")
         return nested.published_interval(metric, level)
 
-    def from_splits(self, metric: Metric, level: float) -> Interval:
+    def from_splits(self, metric: Metric, level: float) -> Limits:
         """Take each split's test rows as a group, since one fit predicted them all."""
         held, groups = self.held_out, self.held_out.sample.groups
         times = len(held.rows) / len(np.unique(held.rows))
@@ -103,8 +103,13 @@ class ErrorInterval:
         groups = None if groups is None else pd.factorize(groups)[0]
         tested = Tested(held.observed, held.predicted, held.cutoffs.repeat(held.sizes), groups)
         low, high = tested.interval(metric, level, inflation=times)  # A row counts only once.
-        score = held.score(metric)  # For AUC it is a mean over the splits, and not the pooled one.
-        return min(low, score), max(high, score)
+        if metric.pooled:
+            return low, high
+        # The AUC is a mean over the splits. If they differ in kind, as a few groups do, that can be
+        # far from the pooled AUC. Either may be the nearer to the truth, so allow for both.
+        shift = held.score(metric) - tested.score(metric)
+        low, high = np.clip([low + min(shift, 0), high + max(shift, 0)], *metric.bounds)
+        return float(low), float(high)
 
     @property
     def _obstacle(self) -> str:

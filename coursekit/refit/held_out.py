@@ -45,8 +45,7 @@ class HeldOut:
         """The metric over all held-out rows together; for AUC, the mean over folds."""
         if metric.pooled:
             return metric.score(self.observed, self.predicted, self.cutoff(metric))
-        scores = defined(self.by_fold(metric))
-        return float(scores.mean()) if len(scores) else np.nan
+        return mean_of_defined(self.by_fold(metric))
 
     def by_fold(self, metric: Metric) -> Array:
         """The metric within each fold, or NaN where it is undefined."""
@@ -102,6 +101,11 @@ class HeldOut:
 
 def defined(values: Array) -> Array:
     return values[~np.isnan(values)]
+
+
+def mean_of_defined(values: Array) -> float:
+    values = defined(values)
+    return float(values.mean()) if len(values) else np.nan
 
 
 def gather(sample: Sample, batches: Iterable[Refits]) -> HeldOut:

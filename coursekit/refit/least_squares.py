@@ -21,7 +21,14 @@ class LeastSquaresShortcut(Shortcut):
     @cached_property
     def Qe(self) -> Array:
         """Q with the residuals as one more row, so that one Gram matrix holds QᵀWQ and QᵀWe."""
-        return np.vstack([self.Q, self.residuals])
+        Qe = np.empty((self.full.rank + 1, len(self.residuals)))
+        self.coordinates(self.full.X, out=Qe[:-1])
+        Qe[-1] = self.residuals
+        return Qe
+
+    @cached_property
+    def Q(self) -> Array:
+        return self.Qe[:-1]
 
     @cached_property
     def grams(self) -> Grams:

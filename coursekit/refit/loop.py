@@ -13,23 +13,19 @@ from coursekit.splitters.batches import Array, Batch
 def plain_loop(model: Model, sample: Sample, splits: Batch, wanted: Wanted) -> Refits:
     """Fit the model to the training rows of each split, and predict the rows that it held out."""
     refits = Refits.blank(splits, wanted, sample.several)
-    for k in range(len(splits)):
+    for k, (train, test) in enumerate(splits):
         try:
-            fitted = model.train(sample.take(splits.train(k)))
-            refits.cutoffs[k] = fitted.cutoff
-            refits.tally.separated += fitted.separated
-            predicted = np.empty(0)
+            fitted = model.train(sample.take(train))
             if wanted.held_out:
-                predicted = predict(fitted, sample.take(splits.test(k)))
-                refits.held_out[splits.place(k)] = predicted
+                refits.keep_held_out(k, predict(fitted, sample.take(test)))
             if wanted.new is not None:
-                refits.predictions[k] = predicted = predict(fitted, wanted.new)
-            refits.tally.labelled += predicted.dtype.kind == "i"
+                refits.predictions[k] = predict(fitted, wanted.new)
             if wanted.coefficients_of is not None:
-                require_same_terms(fitted, wanted.coefficients_of)
-                refits.coefficients[k] = fitted.estimates
+                refits.coefficients[k] = coefficients(fitted, wanted.coefficients_of)
             if wanted.standard_errors:
                 refits.standard_errors[k] = fitted.standard_errors
+            refits.cutoffs[k] = fitted.cutoff
+            refits.tally.separated += fitted.separated
         except NotEstimable as reason:  # The training rows lack a level, say. NaN is left there.
             refits.tally.failures[k] = str(reason)
     return refits
@@ -49,10 +45,11 @@ def predict(fitted: Fitted, rows: Rows) -> Array:
     return predicted
 
 
-def require_same_terms(fitted: FittedLinear, full: FittedLinear) -> None:
-    """Refuse a fit that lacks a level or a column, since its coefficients mean something else."""
+def coefficients(fitted: FittedLinear, full: FittedLinear) -> Array:
+    """A refit's coefficients. If it lacks a level or a column, they would mean something else."""
     for expression, levels in full.design.levels.items():
         if lost := set(levels.labels) - set(fitted.design.levels[expression].labels):
             raise NotEstimable(f"Column {expression.text!r} lacks the level {listing(lost)}.")
     if lost := set(fitted.aliased) - set(full.aliased):
         raise NotEstimable(f"The effect of {listing(sorted(lost))} cannot be estimated.")
+    return fitted.estimates

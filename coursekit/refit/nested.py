@@ -17,7 +17,7 @@ from scipy import special
 from coursekit.errors import InputError, NotEstimable
 from coursekit.metrics import Metric
 from coursekit.metrics.intervals import Tested, Unbounded, has_formula
-from coursekit.metrics.limits import UNDEFINED, Interval
+from coursekit.metrics.limits import UNDEFINED, Limits
 from coursekit.models import Sample
 from coursekit.progress import progress
 from coursekit.refit.engine import Refitter
@@ -130,7 +130,7 @@ class NestedCV:
     def k(self) -> int:
         return len(self.repeats[0].predicted)
 
-    def interval(self, metric: Metric, level: float) -> Interval:
+    def interval(self, metric: Metric, level: float) -> Limits:
         """A test set's interval, widened for shared training rows and moved for their number."""
         inner, outer = np.hstack([nesting.scores(metric) for nesting in self.repeats])
         if np.isnan(inner - outer).all():
@@ -171,7 +171,7 @@ class NestedCV:
         excess = gaps[known].var() / noise[known].var() - 1
         return float(np.clip(1 + self.k * excess, 1, self.k))
 
-    def published_interval(self, metric: Metric, level: float) -> Interval:
+    def published_interval(self, metric: Metric, level: float) -> Limits:
         """The interval exactly as Bates, Hastie and Tibshirani give it, for a mean over rows."""
         sample, k = self.repeats[0].sample, self.k
         if not metric.is_mean or sample.groups is not None:

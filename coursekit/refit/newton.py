@@ -94,7 +94,7 @@ class NewtonShortcut(Shortcut):
 
     @cached_property
     def scores(self) -> Array:
-        return self.Q * self.full.scores
+        return self.Q * self.full.count_residuals
 
     def converge(self, counts: Array, shifts: Array, inverse: Array, wait: int) -> Array:
         """Step on from these shifts, or give NaN if they do not settle.

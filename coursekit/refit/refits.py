@@ -98,6 +98,10 @@ class Refits:
             refits.coefficients, refits.standard_errors = np.full(shape, np.nan)
         return refits
 
+    def keep_held_out(self, k: int, predicted: Array) -> None:
+        self.held_out[self.splits.place(k)] = predicted
+        self.tally.labelled += predicted.dtype.kind == "i"
+
     def put(self, k: int, one: "Refits") -> None:
         """Take the answers for split k from the record of that one split."""
         self.tally.separated += one.tally.separated

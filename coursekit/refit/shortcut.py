@@ -43,8 +43,8 @@ class Shortcut:
     def grams(self) -> Grams:
         return Grams(self.Q)
 
-    def coordinates(self, X: Array) -> Array:
-        return self.full.R_inv.T @ kept_columns(X, self.full.kept).T
+    def coordinates(self, X: Array, out: Array | None = None) -> Array:
+        return np.matmul(self.full.R_inv.T, kept_columns(X, self.full.kept).T, out=out)
 
     def information_without(self, rows: Array) -> Array:
         """1 − h: the share of information left in each row's direction, or NaN if too little."""

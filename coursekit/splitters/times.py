@@ -57,18 +57,25 @@ def _are_dates_out_of_order(labels: pd.Series) -> bool:
     return all(dates.notna().all() and not dates.is_monotonic_increasing for dates in readings)
 
 
-def require_time_order(data: Any) -> None:
-    """Refuse a table that has dates, none of which run from the earliest row to the latest."""
+def dates_out_of_order(data: Any, or_backwards: bool = False) -> str:
+    """The columns of dates, if the rows are in the order of none of them, and otherwise ''."""
     if not isinstance(data, pd.DataFrame | pd.Series):
-        return
+        return ""
     table = pd.DataFrame(data)
     columns = [("the index", table.index), *((repr(name), v) for name, v in table.items())]
     dates = {name: times.dropna() for name, v in columns if (times := _dates(v)) is not None}
-    if dates and not any(times.is_monotonic_increasing for times in dates.values()):
+    for times in dates.values():
+        if times.is_monotonic_increasing or (or_backwards and times.is_monotonic_decreasing):
+            return ""
+    return " or ".join(dates)
+
+
+def require_time_order(data: Any) -> None:
+    if dates := dates_out_of_order(data):
         raise InputError(
-            f"The rows are not in the order of the dates in {' or '.join(dates)}, so the splits "
-            "would train on the future. Sort the rows, or pass the dates as groups=. If these "
-            "dates are not the time of each row, leave them out of the table."
+            f"The rows are not in the order of the dates in {dates}, so the splits would train on "
+            "the future. Sort the rows, or pass the dates as groups=. If these dates are not the "
+            "time of each row, leave them out of the table."
         )
 
 

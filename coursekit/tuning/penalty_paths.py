@@ -6,12 +6,12 @@ model, so that is found here, by Newton's method on several penalties at a time.
 """
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 
 from coursekit.errors import NotEstimable
-from coursekit.models.newton import probability
-from coursekit.refit.gram import Grams
+from coursekit.models.likelihoods import probability
 from coursekit.splitters.batches import CELLS
 
 Array = np.ndarray
@@ -20,6 +20,30 @@ TOLERANCE = 1e-7  # of the last step, in log-odds per standard deviation of a co
 SLIGHT = 0.25  # a move in any row's log-odds that is too small to call for a new curvature
 DAMPING = 1e-10  # keeps a step finite when columns repeat; it does not move the answer
 MAX_STEPS = 200
+
+
+class Path(NamedTuple):
+    """A row of coefficients for each penalty, per SD of each column, with the intercept first."""
+
+    standardised: Array
+    centre: Array
+    scale: Array
+
+    @property
+    def beta(self) -> Array:
+        """The same coefficients, in the columns' own units."""
+        slopes = self.standardised[:, 1:] / self.scale
+        return np.column_stack([self.standardised[:, 0] - slopes @ self.centre, slopes])
+
+
+def standardise(X: Array) -> tuple[Array, Array, Array]:
+    """The columns after the intercept with mean 0 and SD 1, and their means and SDs."""
+    centre = X[:, 1:].mean(axis=0)
+    Z = X[:, 1:] - centre
+    scale = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(Z))
+    scale[scale <= 1e-13 * np.abs(centre)] = np.inf  # a constant column gets the coefficient 0
+    Z *= 1 / scale
+    return Z, centre, scale
 
 
 def ridge_path(Z: Array, y: Array, penalties: Array) -> Array:
@@ -77,13 +101,15 @@ def logistic_path(
     size = max(min(CELLS // max(n, p * p), 500 // p if near is None else CELLS), 1)
     if lasso and 2 * p > n:  # with so few rows, the last penalty's answer is the better start
         near, solve, size = None, problem.solve_screened, 4
+    weights = penalties[:, None] * (np.arange(p + 1) > 0)  # The intercept has no penalty.
+    if near is not None and size >= len(penalties) > 40:
+        return problem.solve_coarse_then_fine(weights, near)
     path, last = np.empty((len(penalties), p + 1)), np.zeros(p + 1)
     last[0] = np.log(y.mean() / (1 - y.mean()))
     for first in range(0, len(penalties), size):
         some = slice(first, first + size)
-        weights = penalties[some, None] * (np.arange(p + 1) > 0)
-        start = np.tile(last, (len(weights), 1)) if near is None else near[some].copy()
-        path[some] = solve(weights, start)
+        start = np.tile(last, (len(weights[some]), 1)) if near is None else near[some].copy()
+        path[some] = solve(weights[some], start)
         last = path[some][-1]
     return path
 
@@ -92,7 +118,7 @@ class _Logistic:
     """A penalised logistic fit. `A` has a column for each row of the data."""
 
     def __init__(self, A: Array, y: Array, lasso: bool) -> None:
-        self.A, self.y, self.lasso, self.grams = A, y, lasso, Grams(A)
+        self.A, self.y, self.lasso = A, y, lasso
 
     def solve(self, weights: Array, beta: Array) -> Array:
         """Newton's method, for each row of penalty weights from its own start."""
@@ -124,6 +150,20 @@ class _Logistic:
             drift += moved
         raise NotEstimable("The penalised fit did not converge. Use a larger penalty.")
 
+    def solve_coarse_then_fine(self, weights: Array, near: Array) -> Array:
+        """Solve at every fourth penalty. How those differ from `near` says where the rest are."""
+        from scipy.interpolate import make_interp_spline
+
+        path, places = np.empty_like(near), np.arange(len(near))
+        coarse = (places % 4 == 0) | (places == places[-1])
+        path[coarse] = self.solve(weights[coarse], near[coarse])
+        degree = 1 if self.lasso else 7  # The lasso's path has corners, and ridge's has none.
+        start = near + make_interp_spline(places[coarse], (path - near)[coarse], degree)(places)
+        if self.lasso:  # A slope that is 0 at the penalties on either side should start at 0.
+            start[start * make_interp_spline(places[coarse], path[coarse], 1)(places) <= 0] = 0
+        path[~coarse] = self.solve(weights[~coarse], start[~coarse])
+        return path
+
     def solve_screened(self, weights: Array, beta: Array) -> Array:
         """The lasso on the few columns that may enter, until no other's pull beats its penalty."""
 
@@ -144,7 +184,8 @@ class _Logistic:
         apart = np.abs(np.diff(log_odds, axis=0)).max(axis=1)
         stretch = np.append(0, apart.cumsum()) // SLIGHT
         _, first, shared = np.unique(stretch, return_index=True, return_inverse=True)
-        curvature = self.grams(p[first] * (1 - p[first])) / len(self.y)
+        roots = np.sqrt(p[first] * (1 - p[first]) / len(self.y))
+        curvature = np.array([(B := self.A * root) @ B.T for root in roots])
         return (curvature + DAMPING * np.eye(len(self.A)))[shared]
 
     def target(self, curvature: Array, gradient: Array, beta: Array, weights: Array) -> Array:

@@ -24,7 +24,7 @@ from coursekit.refit.folds import CV, folds_of
 from coursekit.refit.held_out import gather
 from coursekit.refit.loop import predict
 from coursekit.report import Axes, Part
-from coursekit.tuning.penalised import FittedPenalised
+from coursekit.tuning.penalised_fit import FittedPenalised
 from coursekit.tuning.tuner import FittedTuner, Tuner
 
 

@@ -17,7 +17,7 @@ from coursekit.models.scoring import gives
 from coursekit.models.unseen import AsFitted
 from coursekit.refit.engine import Refitter
 from coursekit.refit.folds import folds_of
-from coursekit.refit.held_out import defined, gather
+from coursekit.refit.held_out import defined, gather, mean_of_defined
 from coursekit.refit.loop import predict
 from coursekit.refit.refits import Refits, Tally, Wanted
 from coursekit.seeds import Seed, fixed
@@ -76,7 +76,7 @@ def validate(
     Returns
     -------
     Validation
-        With `.table`, `.estimates`, `.interval(measure)`, the calibration `.curve` that `.plot()`
+        With `.table`, `.estimates`, `.interval(metric)`, the calibration `.curve` that `.plot()`
         draws, and each row's `.instability`, which `.plot_instability()` draws.
 
     References
@@ -163,7 +163,7 @@ def _internal(refitter: Refitter, n_resamples: int, method: str, engine: str) ->
     if method == "optimism":
         # In each resample the optimism is the very error of the apparent score, so its spread is
         # the uncertainty. Out-of-bag scores play that part for cross-validation.
-        corrected = apparent - [_mean(column) for column in values.T]
+        corrected = apparent - [mean_of_defined(column) for column in values.T]
         for at, name in enumerate(yardstick.names[:2]):
             corrected[at] = np.clip(corrected[at], *metrics.get(name).bounds)
         explanation = f"Corrected for the optimism found in {n_resamples:,} resamples"
@@ -220,10 +220,6 @@ def _yardstick(fitted: Fitted, sample: Sample, *more: str) -> Yardstick:
 
 def _on_all_rows(yardstick: Yardstick, predicted: Array) -> Array:
     return Judged(yardstick, predicted[None]).measure(np.ones((1, len(predicted))))[0]
-
-
-def _mean(values: Array) -> float:
-    return float(defined(values).mean()) if len(defined(values)) else np.nan
 
 
 def _spread(values: Array) -> Array:

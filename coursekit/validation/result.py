@@ -43,12 +43,12 @@ class Validation(Report):
         names = list(self.yardstick.names)
         return pd.Series(self.estimate[: len(names)], names, name="estimate")
 
-    def interval(self, measure: str | None = None, level: float = 0.95) -> tuple[float, float]:
+    def interval(self, metric: str | None = None, level: float = 0.95) -> tuple[float, float]:
         """An interval for what this fit would score on very many new rows.
 
         Parameters
         ----------
-        measure : str, optional
+        metric : str, optional
             A row of the table; by default the first, which is the AUC or R².
         $level
 
@@ -57,39 +57,39 @@ class Validation(Report):
         lower, upper : float
             The ends. They are found on a scale that keeps them within the measure's range.
         """
-        measure = self.yardstick.names[0] if measure is None else measure
-        require_choice("measure", measure, self.yardstick.names)
+        metric = self.yardstick.names[0] if metric is None else metric
+        require_choice("metric", metric, self.yardstick.names)
         require_level(level)
-        at = self.yardstick.names.index(measure)
+        at = self.yardstick.names.index(metric)
         if at < 2 and self.apparent is None:  # as `fit.score(test).interval()` has it
-            return self._as_if_unseen(measure, level)
+            return self._as_if_unseen(metric, level)
         value, reach = self.estimate[at], self._reach(level)[at] * np.array([-1, 1])
-        if measure == "auc" and not 1e-9 < value < 1 - 1e-9:
+        if metric == "auc" and not 1e-9 < value < 1 - 1e-9:
             # No resample varies, but each row of the rarer class is one chance to have failed.
             events = self.sample.y.sum()
             sure = ((1 - level) / 2) ** (1 / min(events, len(self.sample) - events, self._units))
             ends = np.array([sure, 1] if value > 0.5 else [0, 1 - sure])
-        elif measure == "auc":
+        elif metric == "auc":
             ends = special.expit(special.logit(value) + reach / (value * (1 - value)))
-        elif measure in ("brier", "rmse"):
+        elif metric in ("brier", "rmse"):
             ends = value * np.exp((reach / (value or 1)).clip(max=50))
-            ends = ends.clip(max=1 if measure == "brier" else None)
-        elif measure == "r2":
+            ends = ends.clip(max=1 if metric == "brier" else None)
+        elif metric == "r2":
             ends = 1 - (1 - value) * np.exp((-reach / (1 - value or 1)).clip(max=50))
         else:
             ends = value + reach
-        if measure in ("r2", "rmse") and self.apparent is not None:
+        if metric in ("r2", "rmse") and self.apparent is not None:
             # Resamples miss the large errors that the sample lacks. This interval allows for some.
-            low, high = np.add(self._as_if_unseen(measure, level), value - self.apparent[at])
-            ends = np.clip([np.fmin(ends[0], low), np.fmax(ends[1], high)], *get(measure).bounds)
-        if measure == "calibration_slope" and self.method == "cv":
+            low, high = np.add(self._as_if_unseen(metric, level), value - self.apparent[at])
+            ends = np.clip([np.fmin(ends[0], low), np.fmax(ends[1], high)], *get(metric).bounds)
+        if metric == "calibration_slope" and self.method == "cv":
             # With nothing to learn, folds mislead each other: the slope falls below its true 0.
             ends[1] = np.maximum(value, 0) + reach[1]
         return float(ends[0]), float(ends[1])
 
-    def _as_if_unseen(self, measure: str, level: float) -> tuple[float, float]:
+    def _as_if_unseen(self, metric: str, level: float) -> tuple[float, float]:
         rows = Tested(self.sample.y, self.yardstick.typical, groups=self.sample.groups)
-        return rows.interval(get(measure), level)
+        return rows.interval(get(metric), level)
 
     @property
     def _units(self) -> int:

@@ -111,3 +111,9 @@ def test_a_scikit_learn_model_has_its_coefficients_bootstrapped():
     assert_allclose(result.table, ck.bootstrap(LINE, AUTO[:40], 999, rng=1).table)
     with pytest.raises(ck.InputError, match="no coefficients"):
         ck.bootstrap(ck.Estimator(DecisionTreeRegressor(), "mpg ~ weight"), AUTO)
+
+
+def test_a_rare_share_in_groups_has_an_interval_above_zero():
+    events, groups = 1.0 * (np.arange(120) < 6), np.arange(120) // 6
+    ours = ck.bootstrap(np.mean, events, 20, groups=groups, rng=1).interval()
+    assert_allclose(ours, stats.binomtest(1, 20).proportion_ci())  # A group is worth one row.

@@ -58,7 +58,7 @@ def test_closed_forms_equal_the_plain_loop(statistic, x):
     assert (fast.engine, plain.engine) == ("vectorised", "refit")
     assert_allclose(fast.replicates, plain.replicates)
     assert_allclose(fast.study.jackknife(), plain.study.jackknife())
-    assert_allclose(fast.study.errors[1], plain.study.errors[1], atol=1e-12)
+    assert_allclose(fast.study.standard_errors[1], plain.study.standard_errors[1], atol=1e-12)
 
 
 def test_a_function_that_ignores_its_axis_is_looped():

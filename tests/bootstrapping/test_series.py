@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -51,3 +52,10 @@ def test_a_studentized_interval_is_not_made_from_errors_that_ignore_order():
     result = ck.bootstrap(np.mean, ar(0.6, 100), 199, resample="block", rng=1)
     with pytest.warns(ck.StatisticalWarning, match="ignore the order"):
         assert result.interval(method="studentized").method == "percentile"
+
+
+def test_blocks_need_the_rows_in_the_order_of_their_dates():
+    days = pd.Series(np.random.default_rng(0).normal(size=40), pd.date_range("2020", periods=40))
+    assert ck.bootstrap(np.mean, days[::-1], 20, resample="block").block_length
+    with pytest.raises(ck.InputError, match="Sort the rows"):
+        ck.bootstrap(np.mean, days.sort_values(), 20, resample="block")

@@ -2,6 +2,7 @@
 
 import pickle
 import subprocess
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,9 @@ from scipy import stats
 from sklearn.naive_bayes import GaussianNB
 
 import coursekit as ck
+from coursekit.metrics import intervals
 from coursekit.metrics.confusion import RATES, Confusion
+from tests.scoreboard.families.cv_errors import hospitals
 
 BIRTHS = ck.datasets.load("birthwt")
 FIT = ck.Logit("low ~ lwt + smoke + ht").fit(BIRTHS)
@@ -44,6 +47,23 @@ def test_a_perfect_auc_has_an_interval_with_width():
     curve = ck.roc_curve(np.repeat([0, 1], [180, 20]), np.arange(200))
     low, high = curve.interval()
     assert 0.9 < low < 0.95 and high == 1 and f"{low:.4f}" in repr(curve)
+
+
+def test_the_auc_of_two_classes_has_one_interval_however_they_are_coded():
+    y, p = BIRTHS["low"].to_numpy(float), FIT.predict(BIRTHS).to_numpy()
+    both = intervals.Tested(y, np.column_stack([1 - p, p])).interval(
+        ck.metrics.auc.for_several, 0.95
+    )
+    assert_allclose(both, intervals.Tested(y, p).interval(ck.metrics.auc, 0.95))
+
+
+def test_with_few_unlike_groups_an_auc_lies_well_inside_its_interval():
+    for seed in range(10):
+        data = hospitals(np.random.default_rng(seed), 225)
+        with warnings.catch_warnings(action="ignore"):
+            result = ck.cross_validate(ck.Logit("y ~ ."), data, 5, "auc", rng=seed, groups="g")
+        low, high = result.interval()
+        assert low + 0.03 < result.scores["auc"] < high - 0.03
 
 
 def test_the_three_ways_to_ask_agree():

@@ -14,9 +14,9 @@ import coursekit as ck
 COUNT = "y ~ x * g + z + offset(log(t))"
 SHARE = "cbind(hit, n - hit) ~ x * g + z + offset(t / 10)"
 MODELS = {
-    "poisson": ck.Poisson(COUNT),
+    "poisson": ck.Poisson(COUNT, quasi=False),
     "quasipoisson": ck.Poisson(COUNT, quasi=True),
-    "binomial": ck.Logit(SHARE),
+    "binomial": ck.Logit(SHARE, quasi=False),
     "quasibinomial": ck.Logit(SHARE, quasi=True),
 }
 BINARY = ck.Logit("b ~ x * g + z + offset(t / 10)")
@@ -147,11 +147,39 @@ def test_small_groups_are_left_out_exactly_and_with_no_pass_over_the_rest(model,
 @pytest.mark.parametrize("formula", [COUNT, SHARE])
 def test_overdispersion_is_found_and_cured(formula):
     kind, data = ck.Poisson if formula == COUNT else ck.Logit, table(200, noise=0.6)
-    with pytest.warns(ck.StatisticalWarning, match="Overdispersion.*quasi=True"):
-        fitted = kind(formula).fit(data)
+    with pytest.warns(ck.StatisticalWarning, match="Overdispersion.*robust"):
+        fitted = kind(formula, quasi=False).fit(data)
     cured = kind(formula, quasi=True).fit(data)
     assert_allclose(cured.se, fitted.se * np.sqrt(fitted.dispersion))
     assert {f.topic: f.concern for f in ck.diagnose(fitted).findings}["overdispersion"]
+
+
+@pytest.mark.parametrize("formula", [COUNT, SHARE])
+def test_by_default_overdispersed_counts_get_robust_errors_throughout(formula):
+    kind, data = ck.Poisson if formula == COUNT else ck.Logit, table(200, noise=0.6)
+    fitted = kind(formula).fit(data)
+    robust = fitted.robust()
+    assert "robust" in str(fitted) and fitted.table.equals(robust.table)
+    assert fitted.se.equals(robust.se) and fitted.cov.equals(robust.cov)
+    ratios = fitted.rate_ratios if formula == COUNT else fitted.odds_ratios
+    assert_allclose(ratios(0.9).table, ratios(0.9, robust=True).table)
+    # With every predictor at its baseline, the prediction is the intercept.
+    origin = pd.DataFrame({"x": [0], "z": 0, "g": "a", "t": 1 * (formula == COUNT)})
+    ends = ck.prediction_uncertainty(fitted.model, data, origin, "normal").table
+    expected = fitted.mean(robust.table.loc["Intercept", ["lower", "upper"]].to_numpy())
+    assert_allclose(ends.loc[0, ["mean_lower", "mean_upper"]], expected)
+    assert ck.term_tests(fitted).table.pvalue["z"] == pytest.approx(robust.table.pvalue["z"], 0.1)
+    assert not {f.topic: f.concern for f in ck.diagnose(fitted).findings}["overdispersion"]
+
+
+def test_a_factor_with_no_effect_on_overdispersed_counts_is_seldom_significant():
+    model, pvalues = ck.Poisson("y ~ x + g"), []
+    for seed in range(200):
+        data = table(150, seed, level=1.5)
+        noise = np.random.default_rng(seed).gamma(1, 1, 150)
+        data = data.assign(y=(data.y * noise).round(), g=list("abcde") * 30)
+        pvalues.append(ck.term_tests(model.fit(data)).table.pvalue["g"])
+    assert 0.01 < np.mean(np.less(pvalues, 0.05)) < 0.1
 
 
 @pytest.mark.parametrize(("grows", "concern"), [(False, False), (True, True)])

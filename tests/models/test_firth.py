@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import optimize, special, stats
 
 import coursekit as ck
 from coursekit.models import shared_sample
@@ -25,8 +26,43 @@ def test_agrees_with_brglm2(in_r, data, formula):
         "type='AS_mean', epsilon=1e-11, maxit=500, slowit=0.5); coef(summary(f))"
     )
     table = ck.Logit(formula, firth=True).fit(data).table
-    expected = in_r(script, data)
-    assert_allclose(table[["coef", "se", "z", "pvalue"]], expected, rtol=1e-6)
+    assert_allclose(table[["coef", "se"]], in_r(script, data).iloc[:, :2], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("data", "formula"), [(BIRTHS.iloc[::8], "low ~ lwt + ui"), (SEPARATED, "y ~ x")]
+)
+def test_the_profile_is_that_of_a_general_optimiser(data, formula):
+    fitted = ck.Logit(formula, firth=True).fit(data)
+    X, y, beta = fitted.X, fitted.sample.y, fitted.coef.to_numpy()
+
+    def deviance(beta):
+        eta = X @ beta
+        information = (X.T * special.expit(eta) * special.expit(-eta)) @ X
+        return 2 * np.sum(np.logaddexp(0, eta) - y * eta) - np.linalg.slogdet(information)[1]
+
+    def chi_square(j, value):
+        best = optimize.minimize(
+            lambda others: deviance(np.insert(others, j, value)),
+            np.delete(beta, j),
+            method="Nelder-Mead",
+            options={"fatol": 1e-9},
+        )
+        return best.fun - deviance(beta)
+
+    for j, row in enumerate(fitted.table.itertuples()):
+        assert row.lower < row.coef < row.upper
+        assert_allclose([chi_square(j, row.lower), chi_square(j, row.upper)], 3.8415, atol=1e-3)
+        assert row.pvalue == pytest.approx(stats.chi2.sf(chi_square(j, 0), 1), rel=1e-3)
+
+
+def test_every_default_interval_of_a_separated_level_is_the_profiles():
+    data = pd.DataFrame({"x": [0] * 40 + [1] * 10, "y": [0, 1] * 20 + [0] * 10})
+    model = ck.Logit("y ~ x", firth=True)
+    ends = model.fit(data).table.loc["x", ["lower", "upper"]]
+    assert ends["lower"] < -7 and ends["upper"] < 0
+    assert_allclose(np.log(model.fit(data).odds_ratios().table.loc["x", ["lower", "upper"]]), ends)
+    assert_allclose(ck.bootstrap(model, data, 20, rng=1).interval().table.loc["x"], ends)
 
 
 def test_a_two_by_two_table_gets_half_a_row_in_each_cell():

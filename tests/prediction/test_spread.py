@@ -116,3 +116,11 @@ def test_a_model_that_takes_gaps_gets_an_interval_at_a_row_with_one():
     tree = ck.Estimator(DecisionTreeRegressor(max_depth=2), "y ~ a + b")
     table = ck.prediction_uncertainty(tree, data, data.head(2), n_resamples=20, rng=1).table
     assert np.isnan(data["a"][0]) and np.isfinite(table).all(axis=None)
+
+
+def test_a_count_over_a_long_exposure_has_the_noise_of_a_count():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"t": rng.uniform(1, 5, 400)}).assign(y=lambda d: rng.poisson(d.t))
+    model, new = ck.Poisson("y ~ offset(log(t))"), pd.DataFrame({"t": [100]})
+    row = ck.prediction_uncertainty(model, data, new, n_resamples=200, rng=1).table.iloc[0]
+    assert row.new_sd == pytest.approx(np.hypot(row.prediction**0.5, row.mean_sd), rel=0.15)

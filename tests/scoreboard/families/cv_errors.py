@@ -5,6 +5,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from sklearn.naive_bayes import GaussianNB
 
 import coursekit as ck
 from tests.scoreboard.case import Case
@@ -25,7 +26,7 @@ def case(name, model, metric, n, population, **options):
         return score - 2 * se, score + 2 * se
 
     peers = {"± 2 SE": two_standard_errors}
-    if metric in ("mse", "brier") and "group" not in name:
+    if metric in ("mse", "brier") and "group" not in name and "classes" not in name:
         peers["mlr3inferr's formula"] = lambda *given: validated(*given).interval(method="bates")
     return Case(
         name,
@@ -80,4 +81,25 @@ CASES += [
     afterwards("MSE, 20 groups of six", OLS, "mse", 120, clinics),
     afterwards("R² of a line through a curve, n = 80", OLS, "r2", 80, curved),
     afterwards("accuracy near 0.9, n = 200", LOGIT, "accuracy", 200, logistic(2, 2.5, -2)),
+]
+
+
+def hospitals(rng, n):
+    """Groups of 25 rows, which differ in their mix of cases and in their hidden risk."""
+    g = np.arange(n) // 25
+    mix, hidden = rng.normal(size=(2, g[-1] + 1))[:, g]
+    d = table(rng, n, 2).assign(x0=lambda d: d.x0 + mix)
+    return d.assign(y=1 * (rng.random(n) < expit(d.x0 + 1.5 * hidden)), g=g)
+
+
+def species(rng, n):
+    y = rng.choice(3, n, p=[0.5, 0.3, 0.2])
+    return (table(rng, n, 5) + 1.2 * np.eye(5)[y]).assign(y=np.array(list("abc"))[y])
+
+
+BAYES = ck.Estimator(GaussianNB(), "y ~ .")
+CASES += [
+    case("AUC, nine groups that differ in risk", LOGIT, "auc", 225, hospitals),
+    afterwards("AUC of three classes, n = 120", BAYES, "auc", 120, species, samples=150),
+    afterwards("Brier score of three classes, n = 120", BAYES, "brier", 120, species, samples=150),
 ]

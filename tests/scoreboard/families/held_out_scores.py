@@ -1,11 +1,14 @@
 """A score on a test set."""
 
+from functools import cache
+
 import numpy as np
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, softmax
 from statsmodels.stats.proportion import proportion_confint
 
 import coursekit as ck
+from coursekit.columns import Several
 from coursekit.metrics.intervals import Tested
 from tests.scoreboard.case import Case
 
@@ -79,4 +82,53 @@ CASES += [
     ),
     mean_loss("Brier score of a sharp model, 20 events in 120", "brier", 120, 8, held_back=True),
     mean_loss("log loss of the same", "log_loss", 120, 8, held_back=True),
+]
+
+
+def classes(name, metric, shares, apart, n, **options):
+    """Each class is normal about its own corner, and the probabilities are the true ones."""
+    chosen = ck.metrics.get(metric).suiting(Several(*range(len(shares))))
+
+    def draw(rng, n=n):
+        y = rng.choice(len(shares), n, p=shares)
+        x = rng.normal(size=(n, len(shares))) + apart * np.eye(len(shares))[y]
+        return Tested(1.0 * y, softmax(apart * x + np.log(shares), axis=1))
+
+    truth = cache(lambda: draw(np.random.default_rng(0), 400_000).score(chosen))
+    return Case(
+        name,
+        draw,
+        lambda rows: truth(),
+        lambda rows, seed: rows.interval(chosen, 0.95),
+        goal=0.93,
+        **options,
+    )
+
+
+EVEN, UNEVEN = [1 / 3] * 3, [0.5, 0.3, 0.12, 0.08]
+CASES += [
+    classes("AUC of three even classes, n = 90", "auc", EVEN, 1.2, 90),
+    classes("AUC of four uneven classes, well apart, n = 150", "auc", UNEVEN, 2.5, 150),
+    classes(
+        "balanced accuracy, four classes", "balanced_accuracy", UNEVEN, 2.5, 150, held_back=True
+    ),
+    classes("Brier score of those four classes", "brier", UNEVEN, 2.5, 150, held_back=True),
+    classes("log loss of three even classes, n = 90", "log_loss", EVEN, 1.2, 90, held_back=True),
+]
+
+
+def squared_errors(name, noise, truth, n, **options):
+    def ours(errors, seed):
+        return Tested(errors, 0 * errors).interval(ck.metrics.rmse, 0.95)
+
+    return Case(name, lambda rng: noise(rng, n), truth, ours, goal=0.93, **options)
+
+
+def log_normal(rng, n):
+    return rng.lognormal(size=n) - np.exp(0.5)
+
+
+CASES += [
+    squared_errors("RMSE, normal errors, n = 200", lambda rng, n: rng.normal(size=n), 1, 200),
+    squared_errors("RMSE, log-normal errors, n = 200", log_normal, (np.e**2 - np.e) ** 0.5, 200),
 ]

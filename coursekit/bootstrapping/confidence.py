@@ -9,6 +9,8 @@ from coursekit.report import Axes, Part, Report, number
 TITLES = {
     "bca": "BCa",
     "expanded": "expanded BCa",
+    "grouped share": "Korn-Graubard",
+    "profile": "profile likelihood",
     "robust": "robust t",
     "t": "Student's t",
     "wilson": "Wilson",
