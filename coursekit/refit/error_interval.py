@@ -4,15 +4,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from coursekit.errors import InputError
 from coursekit.metrics import Metric
 from coursekit.metrics.intervals import Tested
-from coursekit.metrics.limits import Limits
+from coursekit.metrics.limits import UNDEFINED, Limits
 from coursekit.models import Model
 from coursekit.refit.engine import Refitter, has_shortcut
 from coursekit.refit.folds import CV
-from coursekit.refit.held_out import HeldOut
+from coursekit.refit.held_out import HeldOut, defined
 from coursekit.refit.nested import FOLDS, NestedCV, fits_per_repeat
 from coursekit.splitters import StratifiedKFold
 from coursekit.splitters.splitter import count_units
@@ -103,12 +104,15 @@ class ErrorInterval:
         groups = None if groups is None else pd.factorize(groups)[0]
         tested = Tested(held.observed, held.predicted, held.cutoffs.repeat(held.sizes), groups)
         low, high = tested.interval(metric, level, inflation=times)  # A row counts only once.
-        if metric.pooled:
+        if metric.pooled or len(held.sizes) == 1:
             return low, high
-        # The AUC is a mean over the splits. If they differ in kind, as a few groups do, that can be
-        # far from the pooled AUC. Either may be the nearer to the truth, so allow for both.
-        shift = held.score(metric) - tested.score(metric)
-        low, high = np.clip([low + min(shift, 0), high + max(shift, 0)], *metric.bounds)
+        # The AUC is a mean over the splits. If they differ in kind, as a few groups or stretches of
+        # time do, that can be far from the pooled AUC. So take in a t interval for the mean too.
+        score, splits = held.score(metric), len(defined(held.by_fold(metric)))
+        reach = special.stdtrit(splits - 1, (1 + level) / 2) * held.standard_error(metric)
+        if np.isnan(reach):
+            return UNDEFINED
+        low, high = np.clip([min(low, score - reach), max(high, score + reach)], *metric.bounds)
         return float(low), float(high)
 
     @property

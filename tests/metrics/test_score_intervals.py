@@ -66,6 +66,15 @@ def test_with_few_unlike_groups_an_auc_lies_well_inside_its_interval():
         assert low + 0.03 < result.scores["auc"] < high - 0.03
 
 
+def test_a_drifting_event_rate_does_not_make_noise_look_useful():
+    splits, rate, misses = ck.TimeSeriesSplit(10, test_size=8), np.linspace(0.1, 0.9, 120), 0
+    for rng in map(np.random.default_rng, range(30)):
+        data = pd.DataFrame({"x": rng.normal(size=120), "y": rng.random(120) < rate})
+        with warnings.catch_warnings(action="ignore"):
+            misses += ck.cross_validate(ck.Logit("y ~ x"), data, splits, "auc").interval()[0] > 0.5
+    assert misses <= 2
+
+
 def test_the_three_ways_to_ask_agree():
     scores = FIT.score(BIRTHS, ["auc", *RATES])
     assert_allclose(scores.interval(), ck.roc_curve(BIRTHS["low"], FIT.predict(BIRTHS)).interval())
