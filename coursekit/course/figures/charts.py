@@ -1,8 +1,10 @@
 """Plain charts that several lectures draw."""
 
+import textwrap
 from collections.abc import Collection, Mapping
 
 import matplotlib.pyplot as plt
+import pandas as pd
 
 
 def bars(
@@ -31,3 +33,18 @@ def bars(
     ax.xaxis.set_major_formatter(lambda value, _: form.format(value))
     ax.set_xlabel(label)
     ax.invert_yaxis()
+
+
+def grouped_bars(
+    table: pd.DataFrame, label: str, form: str = "{:.0%}", target: float | None = None
+) -> None:
+    """A group of upright bars for each row, with values in `form`, and a line at any `target`."""
+    _, ax = plt.subplots(figsize=(7.25, 2.6))
+    table.rename(lambda name: textwrap.fill(name, 18)).plot.bar(ax=ax, rot=0, width=0.85)
+    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0}  # hides the line behind a value
+    for column in ax.containers:
+        ax.bar_label(column, fmt=form, padding=3, bbox=backing)  # type: ignore[arg-type]
+    if target is not None:
+        ax.axhline(target, color="black", linestyle="--", linewidth=1.2)
+    ax.set(xlabel="", ylabel=label, yticks=[], ymargin=0.15)
+    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
