@@ -15,6 +15,7 @@ from coursekit.course.analysis.analysis import analyse
 from coursekit.course.analysis.findings import Finding
 from coursekit.course.analysis.flags import in_flags
 from coursekit.course.analysis.folder import Folder
+from coursekit.course.analysis.inspection.dependence import FEWEST_TIMES
 from coursekit.course.analysis.request import Request
 from coursekit.errors import InputError
 from coursekit.models.formula import parse_formula
@@ -53,28 +54,30 @@ def analyze(file: Path, request: Request, reading: Reading, out: Path | None, as
 
 
 def _read(file: Path, reading: Reading, request: Request) -> tuple[pd.DataFrame, Reading]:
-    """The table, and how it was read. A doubt about a column that is not used stops nothing."""
+    """The table, and how it was read. A column that plays no part raises no question."""
     spare = None
     while True:
         try:
             return read_table(file, **reading), reading
         except InputError as error:
             spare = _spare_columns(file, reading, request) if spare is None else spare
-            if not spare:
-                raise
             # The others keep their types, since one may hold the dates that order the rows.
-            doubted = [name for name in spare if repr(name) in str(error)] or spare
-            spare = [name for name in spare if name not in doubted]
+            doubted = [name for name in spare if repr(name) in str(error)] or list(spare)
+            # Many dates that never pass the 12th of a month are those of a monthly series.
+            is_series = "dayfirst=" in str(error) and spare[doubted].nunique().max() >= FEWEST_TIMES
+            if not doubted or (is_series and not request.relations):
+                raise
+            spare = spare.drop(columns=doubted)
             reading = reading | {"text": [*reading.get("text", []), *doubted]}
 
 
-def _spare_columns(file: Path, reading: Reading, request: Request) -> list[str]:
+def _spare_columns(file: Path, reading: Reading, request: Request) -> pd.DataFrame:
     as_text: Reading = reading | {"text": True}
     with steps.cautions():
-        names = tuple(read_table(file, **as_text))
-    parsed = parse_formula(request.formula, names)
+        table = read_table(file, **as_text)
+    parsed = parse_formula(request.formula, tuple(table))
     used = [*parsed.response.columns, *parsed.predictors, request.groups, request.time]
-    return [name for name in names if name not in used]
+    return table[[name for name in table if name not in used]]
 
 
 def _from_folder(file: Path, folder: Path) -> str:

@@ -73,6 +73,11 @@ def make(table: pd.DataFrame, request: Request) -> Plan:
     for name in used:
         named_column(table, name)
 
+    if table.index.dtype.kind == "M" and not request.relations:
+        _ask(
+            "The first column holds dates but has no name. Give it one. Or add --in-order if the "
+            "rows are in time order, earliest first, or --independent if time plays no part."
+        )
     blanks = codes.declared(table, request.blank)
     table = table.replace(blanks, np.nan).set_axis(range(1, len(table) + 1))
     predictors = list(formula.predictors)

@@ -24,9 +24,15 @@ class Request:
     real: Sequence[str] = ()
     known: Sequence[str] = ()
 
+    @property
+    def relations(self) -> int:
+        """How many of the options that relate the rows were given."""
+        return sum(
+            [self.groups is not None, self.time is not None, self.in_order, self.independent]
+        )
+
     def __post_init__(self) -> None:
-        said = self.groups is not None, self.time is not None, self.in_order, self.independent
-        if sum(said) > 1:
+        if self.relations > 1:
             raise InputError(
                 "Give just one of --groups, --time, --in-order and --independent: --groups to "
                 "predict for new subjects, or --time to predict for later times."

@@ -33,3 +33,10 @@ def test_a_trifle_that_many_rows_detect_is_a_note(sound):
     data = sound(50_000).assign(y=lambda d: d.y + 0.03 * d.x**2)
     assert ck.diagnose(ck.OLS("y ~ x + g").fit(data)).tests.pvalue["reset"] < 1e-6
     assert levels(ck.OLS("y ~ x + g"), data)["linearity"] == "note"
+
+
+def test_a_rare_indicator_has_the_effect_of_its_coefficient(sound, analysed):
+    table = sound(100).assign(treated=(np.arange(100) % 20 == 3) * 1)
+    results = analysed(table.assign(y=table.y + 20 * table.treated), "y ~ x + g + treated")
+    size = results["coefficients"]["treated"]["estimate"]
+    assert f"1 rather than 0, y differs by +{size:.1f} " in results["found"]["variables"].evidence

@@ -212,3 +212,20 @@ def test_days_of_absence_get_a_count_model(analysed):
 def test_whole_numbers_are_not_always_counts(name, draw, expected):
     table = pd.DataFrame({name: draw(np.random.default_rng(1))})
     assert response.model_for(parse_formula(f"{name} ~ 1"), table) == expected
+
+
+def test_the_dates_of_a_monthly_series_are_not_passed_over(analyze, figures, null):
+    months = pd.date_range("2010-01-01", periods=120, freq="MS")
+    table = null("trends", 1).assign(date=months.strftime("%d/%m/%Y"))
+    status, _, err = analyze(table, "y ~ x1")
+    assert status == 1 and "--day-first or --month-first" in err
+    results = figures(table, "y ~ x1", "--day-first")
+    assert (results["time"], results["verdict"]) == ("date", "not shown")
+    assert figures(table, "y ~ x1", "--in-order")["verdict"] == "not shown"
+
+
+def test_dates_with_no_name_are_not_passed_over(analyze, figures, null):
+    text = null("trends", 1).set_index("date").rename_axis(None).to_csv()
+    status, _, err = analyze(text, "y ~ x1")
+    assert status == 1 and "holds dates but has no name" in err
+    assert figures(text, "y ~ x1", "--in-order")["verdict"] == "not shown"

@@ -99,7 +99,7 @@ def table(fitted: Any, results: Results) -> dict[str, list[Effect]]:
             step = _step(fitted.X[:, position]) if is_number else 1
             change = f"higher by {step:,.10g}"
             if is_number and len(term) == 1 and np.isin(fitted.X[:, position], (0, 1)).all():
-                change = "1 rather than 0"
+                change, step = "1 rather than 0", 1
             elif not is_number:
                 change = _levels(design.names[position], label, term, design)
             lines[title].append(Effect(change, *_sizes(row, step, is_ratio), is_number, is_plain))
@@ -130,9 +130,11 @@ def _levels(name: str, label: str, term: tuple, design: Any) -> str:
     chosen = list(found.groups()[1::2])
     if len(term) > 1:
         return f"extra effect for {' and '.join(chosen)}"
+    labels = design.levels[term[0]].labels
+    if chosen[0] not in map(str, labels):  # A contrast such as Helmert's sets no level apart.
+        return f"contrast {chosen[0]}"
     if found[1] != "T.":
         return f"{chosen[0]}, against {'the average' if found[1] else 'zero'}"
-    labels = design.levels[term[0]].labels
     (reference, *_) = [each for each in labels if f"{label}[T.{each}]" not in design.names]
     return f"{chosen[0]} rather than {reference}"
 

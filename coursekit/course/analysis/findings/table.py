@@ -15,7 +15,7 @@ def find(plan: Plan, run: dict[str, Any], results: Results) -> Iterator[Finding]
     yield from _dependence(plan, results, len(run["validation"].predictions))
     yield from _drift(plan, results)
     yield from _response(plan, run["fitted"], results)
-    yield from _follow_up(run["table"], results["response"])
+    yield from _follow_up(run["table"], run["fitted"].design.formula.response.columns)
     yield from _separation(plan)
     yield from _gaps(plan, results)
     yield from _columns(plan)
@@ -105,7 +105,7 @@ def _response(plan: Plan, fitted: Any, results: Results) -> Iterator[Finding]:
         yield Finding("scale", "problem", headline, evidence, advice)
 
 
-def _follow_up(table: pd.DataFrame, response: str) -> Iterator[Finding]:
+def _follow_up(table: pd.DataFrame, response: tuple[str, ...]) -> Iterator[Finding]:
     """A duration beside a status, one of which is being predicted."""
     numbers = table.select_dtypes("number")
     times = [name for name in numbers if names.suggests(name, names.FOLLOW_UP)]
