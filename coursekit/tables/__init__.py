@@ -1,10 +1,10 @@
-"""Read a table as people save it: find the header, read, convert, and ask when in doubt.
+"""Read a table as people save it: find the header, read once, convert, and ask when in doubt.
 
-files      a file as text, or as the rows of a `workbook`
-delimited  text as rows, and a shortcut through pandas for a long, regular file
-layout     rows as columns: the header, the names, the notes below
-summaries  totals and means among the rows
-values     each column as numbers, dates, booleans or labels
+files      opens a file as a sheet of rows: a `workbook`, or `delimited` text in some `dialect`
+layout     finds the table on the sheet: below the titles, and above the notes
+numbers    reads the numbers in each `column`
+summaries  leaves out totals and means
+values     makes each column numbers, `dates`, booleans or labels
 """
 
 from collections.abc import Collection
@@ -14,7 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from coursekit.errors import InputError
-from coursekit.tables import delimited, files, layout, numbers, summaries, values
+from coursekit.tables import files, layout, numbers, summaries, values
 from coursekit.tables.options import Options
 
 __all__ = ["read_table"]
@@ -88,13 +88,9 @@ def read_table(
     file = Path(path).expanduser()
     options = Options(text, header, skip, separator, decimal, dayfirst, missing)
     try:
-        content = files.read(file, sheet, encoding)
-        if isinstance(content, str):
-            columns = delimited.read(content, options)
-        else:
-            options.separator = None  # The cells come apart already.
-            columns = layout.columns(content, options)
-        numbers.settle_decimal_mark(columns, options)
-        return values.table(summaries.leave_out(columns, options), options)
+        rows = files.read(file, sheet, encoding, options)
+        columns = layout.find_table(rows, options)
+        numbers.read(columns, options, rows.separator)
+        return values.table(summaries.leave_out(columns, may_ask=text is not True), options)
     except InputError as error:
         raise InputError(f"{file.name or file}: {error}") from None

@@ -1,13 +1,13 @@
 """A column on its way from the file to the table."""
 
 import unicodedata
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from coursekit.tables.options import Options
 
 _INVISIBLE = str.maketrans("\xa0\u202f\u2009", "   ", "\ufeff\u200b")
 _SHAPE = str.maketrans("23456789０１２３４５６７８９．，−–’", "111111110111111111.,--'")
@@ -21,47 +21,68 @@ def tidy(cells: list[str]) -> list[str]:
     return list(map(str.strip, cells))
 
 
-def shapes(cells: list[str]) -> list[str]:
-    """Each cell with its digits 2 to 9 turned into 1. A million cells have few shapes."""
-    return "\0".join(cells).translate(_SHAPE).split("\0") if cells else []
-
-
 @dataclass
 class Column:
     """Text is held as its distinct cells, so that each is looked at once."""
 
     name: str
-    lines: np.ndarray
-    numbers: np.ndarray | None = None  # Each row's value, if the column came as plain numbers.
-    codes: Any = None  # Otherwise, each row's position in `cells`.
-    cells: list[str] = field(default_factory=list)
-    filled: list[str] = field(default_factory=list)  # The cells that mark no missing value.
-    kinds: dict[str, str] = field(default_factory=dict)  # Their shapes, with an example of each.
-    decimal: str = "."
+    lines: np.ndarray  # Each row's line in the file.
+    codes: np.ndarray  # Each row's position in `cells`.
+    cells: list[str]
+    gaps: set[str]  # The marks of a missing value that the column holds.
+    numbers: Any = None  # Each row's number or NaN, if the column holds numbers.
+    decimal: str = ""  # The decimal mark, once it is known.
 
     @classmethod
-    def of_text(cls, name: str, lines: np.ndarray, text: Any, options: Options) -> "Column":
+    def of_text(cls, name: str, lines: np.ndarray, text: Any, gaps: set[str]) -> "Column":
         codes, distinct = pd.factorize(text)
         cells = tidy(distinct.tolist())
-        filled = [cell for cell in cells if not options.is_gap(cell)]
-        kinds = dict(zip(shapes(filled)[::-1], filled[::-1], strict=True))
-        return cls(name, lines, None, codes, cells, filled, kinds)
+        if codes.min() < 0:  # pandas has made NaN of a blank.
+            codes, cells = codes + 1, ["", *cells]
+        return cls(name, lines, codes, cells, gaps.intersection(cells))
 
-    def keep(self, rows: np.ndarray, options: Options) -> "Column":
-        if self.numbers is not None:
-            return replace(self, lines=self.lines[rows], numbers=self.numbers[rows])
-        kept = Column.of_text(self.name, self.lines[rows], self.per_row(self.cells)[rows], options)
-        kept.decimal = self.decimal
-        return kept
+    @classmethod
+    def of_numbers(
+        cls, name: str, lines: np.ndarray, numbers: np.ndarray, **known: Any
+    ) -> "Column":
+        return cls(name, lines, np.zeros(len(lines), np.int8), [""], numbers=numbers, **known)
+
+    @cached_property
+    def shapes(self) -> list[str]:
+        """Each cell with its digits 2 to 9 turned into 1, or "" if it marks a missing value."""
+        cells = ["" if c in self.gaps else c for c in self.cells] if self.gaps else self.cells
+        return "\0".join(cells).translate(_SHAPE).split("\0")
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        """The distinct shapes. A million numbers have only a few."""
+        return [shape for shape in dict.fromkeys(self.shapes) if shape]
+
+    def is_mostly(self, test: Callable[[str], Any]) -> bool:
+        """Whether half of the rows that are filled, or more, have a shape that passes a test."""
+        if len(self.kinds) < 100 and len(verdicts := {bool(test(k)) for k in self.kinds}) < 2:
+            return True in verdicts
+        codes = self.codes[self.per_row(self.shapes, bool)]
+        sample = [self.shapes[code] for code in codes[:: len(codes) // 100 + 1]]
+        return 2 * sum(bool(test(shape)) for shape in sample) >= len(sample)
 
     def per_row(self, values: Any, dtype: Any = object) -> np.ndarray:
         """A value for each row, from a value for each distinct cell."""
-        return np.asarray(values, dtype)[self.codes]
+        return np.array(values, dtype)[self.codes]
 
     def is_blank(self) -> np.ndarray:
-        if self.numbers is not None:
+        if self.numbers is not None and not self.kinds:
             return np.isnan(self.numbers)
-        return self.per_row([not cell for cell in self.cells], bool)
+        return ~self.per_row(self.cells, bool)
+
+    def without(self, rows: Any) -> "Column":
+        codes, used = pd.factorize(np.delete(self.codes, rows))
+        cells, lines = [self.cells[code] for code in used], np.delete(self.lines, rows)
+        numbers = None if self.numbers is None else np.delete(self.numbers, rows)
+        return replace(self, lines=lines, codes=codes, cells=cells, numbers=numbers)
+
+    def example(self, shape: str) -> str:
+        return self.cells[self.shapes.index(shape)]
 
     def where(self, cell: str) -> str:
         line = self.lines[np.argmax(self.codes == self.cells.index(cell))]

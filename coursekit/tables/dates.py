@@ -22,8 +22,7 @@ def is_date(shape: str) -> bool:
 def parse(column: Column, dayfirst: bool | None) -> pd.DatetimeIndex:
     """The date in each distinct cell, or NaT where there is none."""
     zoned = any(re.search(r":\d\d[\d.]* ?(z|utc|[-+][\d:]+)$", k, re.I) for k in column.kinds)
-    filled = set(column.filled)
-    cells = [cell if cell in filled else "" for cell in column.cells]
+    cells = ["" if cell in column.gaps else cell for cell in column.cells]
     if all(ISO.fullmatch(shape) and shape[-1] not in "mMcC" for shape in column.kinds):
         return pd.to_datetime(cells, format="ISO8601", errors="coerce", utc=zoned)
     dayfirst = _is_day_first(column) if dayfirst is None else dayfirst
@@ -32,7 +31,7 @@ def parse(column: Column, dayfirst: bool | None) -> pd.DatetimeIndex:
 
 
 def _is_day_first(column: Column) -> bool:
-    found = [match for cell in column.filled if (match := NUMERIC.fullmatch(cell))]
+    found = [match for cell in column.cells if (match := NUMERIC.fullmatch(cell))]
     day_first = any(int(match[1]) > 12 or match[0][match.end(1)] == "." for match in found)
     month_first = any(int(match[2]) > 12 for match in found)
     doubt = next((match[0] for match in found if int(match[1]) != int(match[2])), None)

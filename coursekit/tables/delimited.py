@@ -1,183 +1,140 @@
-"""Split text into cells: with the csv module, or with pandas where the two must agree."""
+"""Text in which a separator parts the cells, as in a CSV file."""
 
-import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.errors import InputError, warn
-from coursekit.tables import layout, numbers
-from coursekit.tables.column import Column
-from coursekit.tables.layout import is_figure
-from coursekit.tables.options import Options, Rows, require_small
+from coursekit.errors import InputError
+from coursekit.tables.column import Column, tidy
+from coursekit.tables.dialect import STRAY_QUOTE, find_separator, rows_of, split
+from coursekit.tables.layout import Row, column_names, is_figure
+from coursekit.tables.options import Options
 
-SHORTCUT_FROM = 30_000  # Characters. On fewer, starting pandas costs more than it saves.
-
-# A cell in quotes, whichever separator stands round it.
-_QUOTED = re.compile(r'(?<![^\n\t;|,]) *+"(?:[^"]++|"")*+"(?= *+(?:[\n\t;|,]|$))')
+# A number whose mark cannot be one for thousands, as that of 1.250 can.
+FRACTION = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d+([.,])\d+")
 
 
-def read(text: str, options: Options) -> list[Column]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    options.separator = separator = options.separator or _find_separator(text[:200_000])
-    # R quotes every name and label, so that a bare NA is none of them.
-    options.is_from_r = bool(re.match(r'".*"\n', text)) and '"NA"' not in text
-    columns = _shortcut(text, separator, options) if len(text) > SHORTCUT_FROM else None
-    return columns or layout.columns(_rows(text, separator), options)
+class Delimited:
+    """A sheet whose rows are lines of text."""
+
+    blank = b"\n"
+
+    def __init__(self, text: str, options: Options) -> None:
+        text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        text = text.replace("\0", "") if "\0" in text else text
+        self.text, self.options = text.lstrip("\ufeff").removesuffix("\x1a"), options
+        self.separator = options.separator or find_separator(self.text)
+        self.rows = rows_of(self.text, self.separator)
+        # R quotes every name and label, so that a bare NA is none of them.
+        self.is_from_r = bool(re.fullmatch(b'".*"\n', self.rows[0])) and '"NA"' not in text
+
+    def row(self, line: int) -> Row:
+        return tidy(next(self._split([line])))
+
+    def columns(self, header: int, lines: range) -> list[Column]:
+        names, body = self.row(header), self.rows[lines.start - 1 : lines.stop - 1]
+        at = np.arange(lines.start, lines.stop)
+        if self.blank in body:
+            at, body = at[[row != self.blank for row in body]], [r for r in body if r != self.blank]
+        step = len(body) // max(8, 3000 // len(names)) + 1
+        sample = [row for row in self._split(at[::step]) if any(row)]
+        if self._lacks_first_name(names, sample):
+            names = ["", *names]
+        self._require_whole(lines[:1], names)  # pandas takes the width from the first row.
+        names, content = names[: len(sample[0])], b"".join(body)
+        columns = self._read(content, column_names(names), at, sample)
+        # pandas pads a short row and cuts a long one. A short row ends in a blank, and if there
+        # is none, a long row shows in the count of separators.
+        widths = set(map(len, self._split(at[columns[-1].is_blank()])))
+        tally = content.count(self.separator.encode())
+        if widths - {len(names)} or tally != (len(names) - 1) * len(body):
+            self._require_whole(lines, names)
+        return columns
+
+    def _split(self, lines: Iterable[int]) -> Iterator[Row]:
+        return split((self.rows[line - 1] for line in lines), self.separator)
+
+    def _lacks_first_name(self, names: Row, rows: list[Row]) -> bool:
+        """Whether the rows start with labels, for which R leaves no room in the header."""
+        has_extra = all(len(row) == len(names) + 1 for row in rows) and any(r[-1] for r in rows)
+        are_unique = len({row[0] for row in rows}) == len(rows)
+        return has_extra and are_unique and (self.is_from_r or self.separator != ",")
+
+    def _read(self, content: bytes, names: Row, lines: Any, sample: list[Row]) -> list[Column]:
+        """pandas takes 007 for 7 and 1.250 for 1.25, so it converts only some columns.
+
+        They are those in which a sample proves the decimal mark, and those of whole numbers in a
+        file that has no codes. It hands over the others as text.
+        """
+        options = self.options
+        samples = enumerate(zip(*(row[: len(names)] for row in sample), strict=False))
+        free = {j: cells for j, cells in samples if not options.keeps_text(names[j])}
+        marks = {j: _decimal_mark(cells, options) for j, cells in free.items()}
+        decimal = "," if set(marks.values()) - {""} == {","} else "."
+        fractions = {j for j in free if marks[j] == decimal}
+        wholes = {j for j in free if all(free[j]) and "".join(free[j]).replace("-", "").isdigit()}
+        if wholes and _has_codes(self.text, self.separator):
+            wholes = set()
+        gaps = {""}.union(*(options.gaps.intersection(free[j]) for j in fractions))
+        blanks = dict.fromkeys(free if self.is_from_r and options.missing is None else (), "NA")
+
+        def parse(numeric: set[int]) -> pd.DataFrame:
+            return pd.read_csv(
+                io.BytesIO(content),
+                sep=self.separator,
+                header=None,
+                usecols=range(len(names)),
+                dtype={j: object for j in range(len(names)) if j not in numeric} or None,
+                decimal=decimal,
+                na_values=blanks | dict.fromkeys(fractions, gaps),
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=self.separator == " " or (b'"' in content and b' "' in content),
+                low_memory=False,
+            ).set_axis(lines)
+
+        try:
+            table = parse(fractions | wholes)
+        except ValueError:
+            raise InputError(f"A line {STRAY_QUOTE}") from None
+        if odd := {j for j in wholes if table[j].dtype != int or table[j].max() >= 1e15}:
+            table = parse(fractions | wholes - odd)  # The sample misled, and their text matters.
+        return [
+            Column.of_text(names[j], lines, cells.to_numpy(), options.gaps)
+            if cells.dtype.kind == "O"
+            else Column.of_numbers(names[j], lines, cells.to_numpy(), gaps=gaps, decimal=marks[j])
+            for j, cells in table.items()
+        ]
+
+    def _require_whole(self, lines: range, names: Row) -> None:
+        """Refuse a row that has too few cells, or too many."""
+        needed = max(j for j, name in enumerate(names, 1) if name)
+        for line, row in zip(lines, self._split(lines), strict=True):
+            if len(row) < needed and any(tidy(row)):
+                raise InputError(
+                    f"Line {line} has {len(row)} of the header's {needed} cells, so its values may "
+                    f"be in the wrong columns. Put a {self.separator!r} where each cell is "
+                    f"missing, as a spreadsheet does for the last ones. Or pass skip={line}."
+                )
+            if extra := "".join(row[len(names) :]).strip():
+                raise InputError(
+                    f"Line {line} has more cells than the header has names: {extra[:60]!r} is left "
+                    f"over. Name that column, or quote any value that holds {self.separator!r}."
+                )
 
 
-def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def _decimal_mark(sample: Sequence[str], options: Options) -> str:
+    """The decimal mark that a sample of figures proves, if any."""
+    cells = [cell for cell in sample[:10] if cell not in options.gaps]
+    proof = next(filter(None, map(FRACTION.fullmatch, cells)), None)
+    return proof[1] if proof and all(map(is_figure, cells)) else ""
 
 
-def _find_separator(text: str) -> str:
-    """The character that splits the most lines, and splits them most evenly."""
-    if declared := re.match(r'"?sep=([,;\t| :])', text, re.IGNORECASE):
-        return declared[1]
-    top = _QUOTED.sub("x", text, count=2000) if '"' in text else text
-    lines = [line for line in top.split("\n", 100)[:100] if line.strip()]
-    scores = {}
-    for separator in "\t;|,":
-        counts = Counter(line.count(separator) for line in lines if separator in line)
-        if counts and 3 * counts.total() >= len(lines):
-            scores[separator] = counts.total() + max(counts.values())
-    if list(scores) == [","] and "," not in lines[0]:
-        is_one_column = all(re.fullmatch(r"-?[\d.]+(,\d+)?", line) for line in lines[1:])
-        return ";" if is_one_column else ","
-    if scores:
-        return max(scores, key=scores.__getitem__)
-    names, *rows = [
-        list(filter(None, row)) for row in _split(text.split("\n", 100)[:100], " ") if any(row)
-    ] or [[]]
-    is_even = {len(row) - len(names) for row in rows} in ({0}, {1})
-    return " " if is_even and names[1:] and all(any(map(is_figure, row)) for row in rows) else ","
-
-
-def _rows(text: str, separator: str) -> Rows:
-    lines = io.StringIO(text).readlines()
-    reader, start = _split(lines, separator), 0
-    rows: Rows = []
-    for row in reader:
-        rows.append(row)
-        if reader.line_num > start + 1 and _is_stray(lines[start : reader.line_num], separator):
-            raise InputError(
-                f"Line {len(rows)} opens a quote that swallows the lines after it. Remove that "
-                "quote, or write a ditto mark out in full."
-            )
-        start = reader.line_num
-    return rows
-
-
-def _is_stray(lines: list[str], separator: str) -> bool:
-    """Whether a quote that runs over these lines is ill closed, or joins rows that look whole."""
-    try:
-        width = len(next(_split(lines, separator, strict=True)))
-    except csv.Error:
-        return True
-    rows = [line.strip("\n").split(separator) for line in lines if line.strip()]
-    if width == 1 or any(len(row) != width for row in rows):
-        return False
-    has_figures = any(all(map(is_figure, cells)) for cells in zip(*rows, strict=True))
-    return has_figures or ('"' in rows[0] and '"' in rows[-1])
-
-
-def _shortcut(text: str, separator: str, options: Options) -> list[Column] | None:
-    """The columns of a file in which each line of data is whole or blank; else None."""
-    if options.skip:
-        if '"' in text:  # A line to skip may be the start of a cell that runs over several.
-            return None
-        text = _blanked(text, separator, options.skip)
-    top = list(_split(text[:250_000].split("\n", 60)[:-1], separator))
-    if options.all_text or not any(map(any, top)):
-        return None
-    try:
-        header = layout.header_line(top, options)
-        names, head = layout.tidy_names(top[header - 1]), [row for row in top[header:] if any(row)]
-        require_small(width=len(names))
-        is_even = all(len(row) == len(names) and not layout.is_rule(row) for row in head)
-        if not (is_even and all(names[1:]) and len(head) > max(2, header - 2)):
-            return None
-        notes = _notes(text, separator, names, {header + 1: head[0]})
-        if notes:
-            text = text.rsplit("\n", text.count("\n") + 2 - min(notes))[0]
-        columns = _by_pandas(text, separator, header, names, head, options)
-    except ValueError:  # The plain reader will say what is wrong, and on which line.
-        return None
-    lines = columns[0].lines
-    if '"' in text and text.count("\n", 0, -1) + 1 != lines[-1]:
-        return None
-    # pandas pads a short row. That, like a blank row or a note, leaves the last cell empty.
-    if (suspects := lines[columns[-1].is_blank()]).size:
-        rows = list(_split(np.array(text.split("\n"), object)[suspects - 1], separator))
-        if any(any(row) and (len(row) != len(names) or not any(row[1:])) for row in rows):
-            return None
-        if blank := [line for line, row in zip(suspects, rows, strict=True) if not any(row)]:
-            columns = [column.keep(~np.isin(lines, blank), options) for column in columns]
-    warn(*filter(None, notes.values()))
-    return layout.named(columns, options)
-
-
-def _blanked(text: str, separator: str, skip: set[int]) -> str:
-    """The text with the cells of these lines emptied, so that the others keep their numbers."""
-    lines = text.split("\n", max(skip))
-    for at in skip.intersection(range(1, len(lines) + 1)):
-        lines[at - 1] = separator * lines[at - 1].count(separator)
-    return "\n".join(lines)
-
-
-def _notes(text: str, separator: str, names: list[str], first: dict[int, list]) -> dict[int, str]:
-    """The notes below the data, if each of the last lines is a row by itself."""
-    last = text.rsplit("\n", layout.FOOT)[1:]
-    if any(line.count('"') % 2 for line in last):
-        raise ValueError("A cell runs over several lines.")
-    rows = enumerate(_split(last, separator), text.count("\n") + 2 - len(last))
-    foot = {line: row for line, row in rows if line > min(first) and "".join(row).strip()}
-    return layout.notes_below(first | foot, names)
-
-
-def _by_pandas(
-    text: str, separator: str, header: int, names: list[str], head: Rows, options: Options
-) -> list[Column]:
-    """pandas takes 007 for 7 and 1.250 for 1.25, so it converts only where neither can happen."""
-    samples = [set(cells) for cells in zip(*head, strict=True)]
-    gaps = {"", *filter(options.is_gap, set().union(*samples))}
-    marks = [numbers.plain_mark(cells - gaps) for cells in samples]
-    decimal = "," if "," in marks else "."
-    # A column is safe if it has shown its decimal mark, or holds integers in a file with no 007.
-    edges = separator * (".," in marks[1:]) + "\n" * (marks[0] == ".,")
-    openers = [re.escape(opener) for opener in edges + '" ' if edges and opener in text]
-    has_codes = any(re.search(opener + r"0\d", text) for opener in openers)
-    safe = {decimal: "f"} if has_codes else {decimal: "f", ".,": "i"}
-    kinds = {j: safe[m] for j, m in enumerate(marks) if m in safe and names[j] not in options.text}
-
-    def parse(**how: Any) -> dict[Any, np.ndarray]:
-        how |= {"sep": separator, "header": None, "skiprows": header, "skipinitialspace": True}
-        how |= {"skip_blank_lines": False, "keep_default_na": False, "low_memory": False}
-        return {j: c.to_numpy() for j, c in pd.read_csv(io.BytesIO(text.encode()), **how).items()}
-
-    words = {j: object for j in range(len(names)) if j not in kinds}
-    body = parse(
-        dtype=words or None,
-        na_values=dict.fromkeys(kinds, gaps) if words else gaps,
-        decimal=decimal,
-    )
-    if surprises := [j for j, kind in kinds.items() if not _is_kind(body[j], kind)]:
-        body |= parse(dtype=object, usecols=surprises)
-    lines, columns = np.arange(len(body[0])) + header + 1, []
-    for name, cells, sample in zip(names, body.values(), samples, strict=True):
-        if cells.dtype == object:
-            columns.append(Column.of_text(name, lines, cells, options))
-        else:
-            proof = {f"1{decimal}1": ""} if cells.dtype == float else {}
-            columns.append(Column(name, lines, cells, cells=[*gaps & sample], kinds=proof))
-    return columns
-
-
-def _is_kind(values: np.ndarray, kind: str) -> bool:
-    """Integers of sixteen digits are codes."""
-    return values.dtype.kind == kind and (kind == "f" or values.max() < 1e15)
+def _has_codes(text: str, separator: str) -> bool:
+    """Whether some cell may be a whole number with a leading zero."""
+    openers = [re.escape(opener) for opener in {separator, "\n", '"', " "} if opener in text]
+    return any(re.search(opener + r"0\d+(?![-/:\d])", text) for opener in openers)

@@ -9,20 +9,19 @@ import zlib
 from pathlib import Path
 from zipfile import BadZipFile
 
-import pandas as pd
 import webencodings
 
 from coursekit.errors import InputError
 from coursekit.tables import workbook
-from coursekit.tables.options import MOST_BYTES, Rows, require_small
+from coursekit.tables.delimited import Delimited
+from coursekit.tables.layout import Sheet
+from coursekit.tables.options import MOST_BYTES, Options, require_small
 
-SAVE_AGAIN = "Open it in a spreadsheet and save it as CSV UTF-8 or xlsx."
 ZIP, XLS, GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
-DAMAGE = BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, struct.error, ValueError
+OTHER_KIND = re.compile(r'\s*(%PDF|<[?!]|<html|<table|[\[{]\s*[{"])|.{0,999}[\x01-\x08\x0e-\x19]')
 
 
-def read(path: Path, sheet: str | None, encoding: str | None) -> str | Rows:
-    """The text of a text file, or the rows of any other."""
+def read(path: Path, sheet: str | None, encoding: str | None, options: Options) -> Sheet:
     if not path.is_file():
         raise InputError(f"There is no file at {path.absolute()}. Check the name and folder.")
     try:
@@ -32,43 +31,39 @@ def read(path: Path, sheet: str | None, encoding: str | None) -> str | Rows:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
             require_small(size=len(content))
         if content.startswith((ZIP, XLS)):
-            return workbook.read(content, sheet)
+            return workbook.Grid(workbook.read(content, sheet), options)
         if sheet is not None:
             raise InputError("It is not a workbook, so it has no sheets. Leave out sheet=.")
         if path.suffix.lower() == ".dta":
-            table = pd.read_stata(io.BytesIO(content))
-            table = table.astype(dict.fromkeys(table.select_dtypes("datetime"), "str"))
-            return [list(table), *table.astype(object).where(table.notna(), None).values.tolist()]
-        return _text(content, encoding or "utf-8")
+            return workbook.Grid(workbook.read_stata(content), options)
+        text = _decode(content, encoding)
+        if OTHER_KIND.match(text[:1000].replace("\n", "")):
+            raise ValueError("not a table")
     except InputError:
         raise
-    except DAMAGE:
+    except (BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, struct.error, ValueError):
         raise InputError(
-            f"It is damaged, locked, or not a CSV, TSV or xlsx table. {SAVE_AGAIN}"
+            "It is damaged, locked, or not a CSV, TSV or xlsx table. Open it in a spreadsheet and "
+            "save it as CSV UTF-8 or xlsx."
         ) from None
     except OSError as error:
         raise InputError(f"It cannot be read ({error.strerror}). Is it open elsewhere?") from None
+    return Delimited(text, options)
 
 
-def _text(content: bytes, encoding: str) -> str:
+def _decode(content: bytes, encoding: str | None) -> str:
+    """The text, in the encoding that a byte-order mark names, or else in the one given."""
     try:
-        codec = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        text, _ = webencodings.decode(content, codec, errors="strict")  # It honours a BOM.
+        codec = webencodings.Encoding(encoding, codecs.lookup(encoding or "utf-8"))
+        return webencodings.decode(content, codec, errors="strict")[0]
     except LookupError:
         raise InputError(f"encoding={encoding!r} is unknown. Try encoding='cp1252'.") from None
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = len(content[: error.end].splitlines())
+        cause = "has a letter that is not in UTF-8, as in the plain CSV that Excel saves"
+        cause = f"cannot be read with encoding={encoding!r}" if encoding else cause
         raise InputError(
-            f"Line {line} cannot be read with encoding={encoding!r}. Save the file as CSV UTF-8 or "
-            "xlsx, or name its encoding. Excel's plain CSV needs encoding='cp1252' in Western "
-            "Europe and the Americas, and encoding='cp1250' in Central Europe."
+            f"Line {line} {cause}. Save the file as CSV UTF-8 or xlsx. Or pass its encoding: "
+            "encoding='cp1252' in Western Europe and the Americas, encoding='cp1250' in Central "
+            "Europe."
         ) from None
-    if re.search(r"[\x01-\x08\x0e-\x19]", text[:1000]) or re.match(
-        r'\s*(%PDF|<[?!]|<html|<table|[\[{]\s*[{"])', text
-    ):
-        raise InputError(f"It is not a CSV, TSV or xlsx table. {SAVE_AGAIN}")
-    if "\0" in text:
-        text = text.replace("\0", "")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.lstrip("\ufeff").removesuffix("\x1a")

@@ -1,46 +1,106 @@
-"""The rows of a workbook's sheet, from calamine."""
+"""Workbooks and Stata files, whose cells come apart and with their types."""
 
 import io
-import re
 import warnings
+from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
+from xml.etree import ElementTree
 from zipfile import ZipFile
 
+import numpy as np
+import pandas as pd
+
 from coursekit.errors import InputError, listing, require_choice
-from coursekit.tables.options import Rows, require_small
+from coursekit.tables.column import Column, tidy
+from coursekit.tables.layout import column_names
+from coursekit.tables.options import Options, require_small
+
+Rows = list[list[Any]]
+UNSAVED_FORMULA = b"f></c>", b"f></x:c>", b"f><v/>", b"f><v />", b"f><v></v>"
+ROWS_SPANNED = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}number-rows-spanned"
+
+
+@dataclass
+class Grid:
+    """A sheet whose rows are lists of cells, with None for a blank."""
+
+    rows: Rows
+    options: Options
+    separator: str = ""
+    blank: Any = ()
+
+    def row(self, line: int) -> list[str]:
+        return tidy([self._text(cell) for cell in self.rows[line - 1]])
+
+    def columns(self, header: int, lines: range) -> list[Column]:
+        body = zip_longest(*self.rows[lines.start - 1 : lines.stop - 1])
+        names, at = column_names(self.row(header)), np.arange(lines.start, lines.stop)
+        return [self._column(name, at, cells) for name, cells in zip(names, body, strict=True)]
+
+    def _column(self, name: str, lines: np.ndarray, cells: tuple) -> Column:
+        types = set(map(type, cells)) - {type(None)}
+        if types and types <= {float, int} and not self.options.keeps_text(name):
+            return Column.of_numbers(name, lines, np.array(cells, float), gaps=set())
+        text = np.array(cells if types == {str} else list(map(self._text, cells)), object)
+        column = Column.of_text(name, lines, text, self.options.gaps)
+        if float in types and any(type(cell) is float and cell % 1 for cell in cells):
+            column.decimal = self.options.decimal or "."
+        return column
+
+    def _text(self, cell: Any) -> str:
+        if isinstance(cell, float):
+            return repr(cell).removesuffix(".0").replace(".", self.options.decimal or ".")
+        # An error such as #DIV/0! has its text as its value.
+        return "" if cell is None else str(getattr(cell, "value", cell)).removesuffix(" 00:00:00")
+
+
+def read_stata(content: bytes) -> Rows:
+    table = pd.read_stata(io.BytesIO(content))
+    table = table.astype(dict.fromkeys(table.select_dtypes("datetime"), "str"))
+    return [list(table), *table.astype(object).where(table.notna(), None).values.tolist()]
 
 
 def read(content: bytes, name: str | None) -> Rows:
     """The sheet of that name, or the only one that holds data."""
     import python_calamine as calamine
 
-    archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-    require_small(size=sum(part.file_size for part in archive.infolist()) if archive else 0)
-    # What calamine is slow to find, or does not report, is looked for only if the file mentions it.
-    names = archive.namelist() if archive else []
-    parts = filter(re.compile(r"xl/(styles|worksheets)|content\.xml").match, names)
-    xml = b"".join(map(archive.read, parts)) if archive else b""
-    if "content.xml" in names and re.search(rb'rows-spanned="(?!1")', xml):
-        raise InputError("It has cells merged over several rows. Save it as xlsx, or split them.")
-    has_merges = not archive or ("content.xml" not in names and b"mergeCell " in xml)
+    # Merges, formulas and formats are slow to load, so they are loaded only if the file has any.
+    markup = _markup(content) if content.startswith(b"PK") else b"mergeCell"
     try:
         book = calamine.load_workbook(io.BytesIO(content))
+        visible = calamine.SheetVisibleEnum.Visible
+        titles = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
         if name is not None:
             require_choice("sheet", name, book.sheet_names)
-        shown = [
-            s.name for s in book.sheets_metadata if s.visible == calamine.SheetVisibleEnum.Visible
-        ]
-        sheets = {title: _rows(book, title, has_merges) for title in ([name] if name else shown)}
+            titles = [name]
+        sheets = {title: _rows(book, title, b"mergeCell" in markup) for title in titles}
     except calamine.CalamineError as error:
         raise ValueError(error) from error
-    filled = [title for title, rows in sheets.items() if rows]
-    filled = [title for title in filled if not _is_prose(sheets[title])] or filled
-    if len(filled) > 1:
-        raise InputError(f"Several sheets hold data: {listing(filled)}. Pass sheet={filled[0]!r}.")
-    has_unsaved = b"f>" in xml and re.search(rb"</f>(<v ?/>|<v></v>|</c>)", xml)
-    if filled and (has_unsaved or b'formatCode="00' in xml):
-        _apply_formats(sheets[filled[0]], content, filled[0])
-    return sheets[filled[0]] if filled else []
+    filled = [title for title in titles if sheets[title]] or titles[:1]
+    title, *others = [title for title in filled if not _is_prose(sheets[title])] or filled
+    if others:
+        raise InputError(
+            f"Several sheets hold data: {listing([title, *others])}. Save one as a file of its "
+            f"own. Or pass sheet={title!r}."
+        )
+    has_unsaved = b"f>" in markup and any(mark in markup for mark in UNSAVED_FORMULA)
+    if sheets[title] and (has_unsaved or b'formatCode="00' in markup):
+        _apply_formats(sheets[title], content, title)
+    return sheets[title]
+
+
+def _markup(content: bytes) -> bytes:
+    """The XML of an xlsx file's sheets and styles, once the archive is known to be readable."""
+    archive = ZipFile(io.BytesIO(content))
+    require_small(size=sum(part.file_size for part in archive.infolist()))
+    if "content.xml" in archive.namelist():  # calamine cannot see merged cells in an ods file.
+        for _, cell in ElementTree.iterparse(archive.open("content.xml")):
+            if cell.get(ROWS_SPANNED, "1") != "1":
+                raise InputError("It has cells merged over several rows. Save it as xlsx.")
+            cell.clear()
+    parts = [part for part in archive.namelist() if part.startswith(("xl/styles", "xl/worksheets"))]
+    return b"".join(map(archive.read, parts))
 
 
 def _rows(book: Any, title: str, has_merges: bool) -> Rows:
@@ -74,5 +134,5 @@ def _apply_formats(rows: Rows, content: bytes, title: str) -> None:
                         f"Cell {cell.coordinate} holds a formula whose value was never saved. "
                         "Open the workbook in a spreadsheet and save it, which works it out."
                     )
-                if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
+                if type(cell.value) is int and set(cell.number_format) == {"0"}:
                     row[j] = str(cell.value).zfill(len(cell.number_format))

@@ -30,13 +30,12 @@ def calamine(path):
 
 def main():
     cases = [
+        *(("csv", "mixed", survey(n)) for n in (200, 10_000, 100_000, 1_000_000)),
         ("csv", "decimals", table(100_000, 9)[0]),
-        ("csv", "mixed", survey(100_000)),
         ("csv", "whole numbers", counts(100_000)),
+        ("csv", "whole numbers, gaps", counts(100_000).astype("Int64").replace(12, pd.NA)),
         ("csv", "wide", table(200, 1999)[0]),
-        ("csv", "small", survey(200)),
-        ("xlsx", "mixed", survey(10_000)),
-        ("xlsx", "small", survey(200)),
+        *(("xlsx", "mixed", survey(n)) for n in (200, 10_000)),
     ]
     print_header("file", "rows × columns", "read_table", "pandas or calamine", "ratio")
     with tempfile.TemporaryDirectory() as folder:

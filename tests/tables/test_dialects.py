@@ -5,10 +5,9 @@ import io
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from coursekit.errors import InputError
-from coursekit.tables import delimited, read_table
+from coursekit.tables import read_table
 
 LABELS = ["North", "Süd", "a, b", "x;y", 'the 5" disk', "two\nlines", "None", "Source: b", "# 3 z"]
 
@@ -58,9 +57,7 @@ def random_file(rng):
     return content, pd.DataFrame(dict(zip(names, (values for values, _ in columns), strict=True)))
 
 
-@pytest.mark.parametrize("shortcut_from", [0, 10**9], ids=["shortcut", "plain"])
-def test_a_table_is_equal_or_refused(tmp_path, monkeypatch, shortcut_from, trials=400):
-    monkeypatch.setattr(delimited, "SHORTCUT_FROM", shortcut_from)
+def test_a_table_is_equal_or_refused(tmp_path, trials=800):
     refused = 0
     for seed in range(trials):
         content, expected = random_file(np.random.default_rng(seed))

@@ -12,7 +12,7 @@ import pytest
 
 from coursekit import OLS
 from coursekit.errors import InputError, StatisticalWarning
-from coursekit.tables import delimited, read_table
+from coursekit.tables import read_table
 
 same = pd.testing.assert_frame_equal
 RNG = np.random.default_rng(1)
@@ -22,10 +22,8 @@ DATA = pd.DataFrame(
 LINES = DATA.to_csv(index=False).splitlines()
 
 
-@pytest.fixture(params=[0, 10**9], ids=["shortcut", "plain"])
-def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "SHORTCUT_FROM", request.param)
-
+@pytest.fixture
+def read(tmp_path):
     def read(lines, codec="utf-8", **options):
         (tmp_path / "t.csv").write_bytes("\n".join([*lines, ""]).encode(codec))
         return read_table(tmp_path / "t.csv", **options)
@@ -51,6 +49,8 @@ def test_subtotals_are_left_out(read, label):
 def test_a_label_that_may_be_data_is_never_dropped(read):
     with pytest.raises(InputError, match=r"Line 4 .*reword its label"):
         read(["rating,x", "Good,5", "Poor,1", "Average,3", "Good,3"])
+    with pytest.raises(InputError, match=r"Line 5 .*reword its label"):
+        read(["rating,id,x", "Good,1,5", "Poor,2,1", "Good,3,3", "Average,4,3"])
     assert len(read(["rating,x", "Good,5", "Average,4", "Poor,1", "Average,7", "Good,1"])) == 5
     with pytest.warns(StatisticalWarning, match="Line 3 is kept"):
         assert len(read(["firm,x", "BP,20", "Total,20", "Shell,30"])) == 3
@@ -220,6 +220,12 @@ def test_the_numbers_of_a_workbook_raise_no_doubt(tmp_path):
     sheet_of([["x", "y"], [992, 1], [1.023, "#N/A"], ["NA", 3]]).parent.save(tmp_path / "t.xlsx")
     expected = pd.DataFrame({"x": [992, 1.023, np.nan], "y": [1, np.nan, 3]})
     same(read_table(tmp_path / "t.xlsx"), expected)
+
+
+def test_a_total_under_the_numbers_of_a_workbook_raises_no_doubt(tmp_path):
+    sheet_of([["x", "y"], [992, 1], [1.023, 3], ["Total", 4]]).parent.save(tmp_path / "t.xlsx")
+    with pytest.warns(StatisticalWarning, match="Left out line 4"):
+        same(read_table(tmp_path / "t.xlsx"), pd.DataFrame({"x": [992, 1.023], "y": [1, 3]}))
 
 
 def test_empty_styled_cells_cost_nothing(tmp_path):

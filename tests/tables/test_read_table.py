@@ -55,6 +55,7 @@ SAVED = {
     "title of two lines": '"Trial\n7",,\n,,\n' + CLEAN,
     "title with a stray quote": 'The 5" tubes\n' + CLEAN,
     "export details": "Exported:,2024-01-31\nBy:,Jo\n\n" + CLEAN,
+    "details with a figure": "Site,Bonn\nYear,2024\n\n" + CLEAN,
     "group names": ",Treatment,\n" + CLEAN,
     "blank rows": "\n\n" + CLEAN.replace("\n", "\n\n,,\n  \n"),
     "blank columns": "".join(f",{line}\n" for line in CLEAN.replace(",", ",,").splitlines()),
@@ -85,6 +86,8 @@ def test_however_it_was_saved_it_is_the_same_table(read, content):
         "Mean,417.1,\nSum,1251.25,",
         "\nSource: the clinic, 2024, page 3, table 1",
         "Exported by Jo",
+        "(3 rows)",
+        "Total,1251.25",
     ],
 )
 def test_notes_and_totals_are_left_out_aloud(read, footer):
@@ -232,6 +235,8 @@ def test_a_row_of_units_is_named_and_can_be_skipped(read):
     with pytest.raises(InputError, match=r"Line 2 has 'years', 'mg'.*skip=2"):
         read(content)
     same(read(content, skip=2), TABLE)
+    with pytest.raises(InputError, match=r"Line 2 has 'mg'.*units, pass skip=2"):
+        read(content.replace("years", ""))
 
 
 def test_cautions(read):
