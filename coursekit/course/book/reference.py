@@ -88,7 +88,7 @@ def _other_classes(public: dict[str, Any]) -> dict[str, type]:
     return {cls.__name__: cls for cls in sorted(ours, key=lambda cls: cls.__name__)}
 
 
-def _descendants(cls: type) -> Iterator[type]:
+def _descendants(cls: type[Report]) -> Iterator[type]:
     for child in cls.__subclasses__():
         yield child
         yield from _descendants(child)
