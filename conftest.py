@@ -16,6 +16,7 @@ from nbval.plugin import IPyNbCell, IPyNbFile, find_metadata_tags
 os.environ.update(COURSEKIT_OFFLINE="1", COURSEKIT_STRICT="1", TQDM_DISABLE="1")
 for library in "OMP", "OPENBLAS", "MKL":
     os.environ[f"{library}_NUM_THREADS"] = "1"
+os.environ.pop("MPLBACKEND", None)  # A kernel would keep it, and then show and close no figure.
 os.environ["VECLIB_MAXIMUM_THREADS"] = "1"
 if os.environ.get("COURSEKIT_DATA"):  # A kernel starts in its notebook's folder.
     os.environ["COURSEKIT_DATA"] = str(Path(os.environ["COURSEKIT_DATA"]).resolve())
