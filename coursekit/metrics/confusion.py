@@ -18,6 +18,7 @@ from coursekit.metrics.metric import (
     Array,
     Metric,
     Total,
+    are_chances,
     are_several,
     paired,
     paired_classes,
@@ -272,7 +273,7 @@ def confusion_matrix(
     [0.5, 1.0, 1.0]
     """
     require_cutoff(cutoff)
-    if event is None and are_several(observed, predicted):
+    if event is None and not are_chances(observed, predicted) and are_several(observed, predicted):
         return count_classes(*paired_classes(observed, predicted))
     y, probability = paired(observed, predicted, True, event)
     return tally(y, probability > cutoff, lambda values: int(values.sum()), len(y))

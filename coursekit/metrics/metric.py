@@ -16,7 +16,6 @@ from coursekit.columns import (
     as_outcome,
     class_codes,
     coded_as,
-    is_binary,
     is_missing,
     require_same_order,
 )
@@ -129,11 +128,12 @@ class Metric:
             The score, or NaN if it is undefined.
         """
         scores = self.needs != "class" or cutoff != 0.5
-        if self.needs != "number" and event is None and are_several(observed, predicted, scores):
+        may_be_labels = event is None and not are_chances(observed, predicted)
+        if may_be_labels and self.needs != "number" and are_several(observed, predicted, scores):
             y, predictions, classes = paired_classes(observed, predicted)
             metric = self.suiting(classes)
         else:
-            if event is None and self.for_several and _names_classes(observed, predicted):
+            if may_be_labels and self.for_several and _names_classes(observed, predicted):
                 event = next(iter(predicted))  # this score treats both classes alike
             binary = self.needs != "number" or event is not None
             y, predictions = paired(observed, predicted, binary, event)
@@ -229,6 +229,14 @@ def paired(observed: Any, predicted: Any, binary: bool, event: object) -> tuple[
     return y, predictions
 
 
+def are_chances(observed: Any, predicted: Any) -> bool:
+    """Whether this is plainly the usual case: 0s and 1s observed, and fractions predicted."""
+    y, p = np.asarray(observed), np.asarray(predicted)
+    if y.dtype.kind not in "biuf" or p.dtype.kind != "f" or p.ndim != 1 or not y.size * p.size:
+        return False
+    return bool(0 < p[0] < 1 and y.min() >= 0 and y.max() <= 1)
+
+
 def are_several(observed: Any, predicted: Any, scores: bool = False) -> bool:
     """Whether there are three or more classes, among those observed and those predicted.
 
@@ -237,9 +245,6 @@ def are_several(observed: Any, predicted: Any, scores: bool = False) -> bool:
     if np.ndim(observed) != 1 or np.ndim(predicted) != 1:
         return np.ndim(observed) == 1 and np.ndim(predicted) == 2 and np.shape(predicted)[1] > 2
     y, chosen = _column(observed), _column(predicted)
-    are_scores = isinstance(chosen, np.ndarray) and (scores or (len(chosen) and chosen[0] % 1))
-    if are_scores and is_binary(y):  # the usual case, which needs no search
-        return False
     found = pd.unique(y[~is_missing(y)]).tolist()
     if not isinstance(chosen, np.ndarray):
         found += chosen.categories.tolist()

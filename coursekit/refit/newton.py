@@ -74,7 +74,7 @@ class NewtonShortcut(Shortcut):
     def repays(self, order: int, batch: LeftOut) -> bool:
         """Whether there are splits enough for the series of this order to repay its table."""
         rank, splits = self.full.rank, batch.n * len(batch) / len(batch.rows)
-        return rank <= MOST_COLUMNS[order] and rank**order <= 8 * splits
+        return rank <= MOST_COLUMNS[order] and max(rank**order, 800) <= 8 * splits
 
     def first_step(self, counts: Array, bend: bool) -> tuple[Array, Array]:
         """The step and the inverse information at δ = 0, where refits share their means."""

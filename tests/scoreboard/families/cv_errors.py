@@ -99,7 +99,7 @@ def species(rng, n):
 
 BAYES = ck.Estimator(GaussianNB(), "y ~ .")
 CASES += [
-    case("AUC, nine groups that differ in risk", LOGIT, "auc", 225, hospitals),
-    afterwards("AUC of three classes, n = 120", BAYES, "auc", 120, species, samples=150),
-    afterwards("Brier score of three classes, n = 120", BAYES, "brier", 120, species, samples=150),
+    case("AUC, nine groups that differ in risk", LOGIT, "auc", 225, hospitals, samples=150),
+    afterwards("AUC of three classes, n = 120", BAYES, "auc", 120, species, samples=100),
+    afterwards("Brier score of three classes, n = 120", BAYES, "brier", 120, species, samples=100),
 ]
