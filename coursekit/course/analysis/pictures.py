@@ -191,18 +191,20 @@ def _gaps(analysis: Analysis, ax: Axes) -> str:
 
 def _variables(analysis: Analysis, ax: Axes) -> str:
     fitted, coefficients = analysis.run["fitted"], analysis.results["coefficients"]
-    lines, rows = effects.table(fitted, analysis.results), {}
+    lines, rows = effects.table(fitted, analysis.results), []
     for (title, own), positions in zip(lines.items(), fitted.design.terms.values(), strict=True):
         for effect, j in zip(own, positions, strict=False):
             if effect.is_plain:
-                is_number = effect.is_number
-                reach = np.ptp(np.quantile(fitted.X[:, j], [0.1, 0.9])) if is_number else 1
-                name = title if is_number else f"{title}: {effect.change.split(' rather')[0]}"
-                rows[name[:28]] = pd.Series(coefficients[fitted.design.names[j]]) * (reach or 1)
+                # Both ends are values that occur, so that 0 and 1 are a whole step apart.
+                ends = np.quantile(fitted.X[:, j], [0.1, 0.9], method="nearest")
+                reach = (np.ptp(ends) or np.ptp(fitted.X[:, j])) if effect.is_number else 1
+                level = "" if effect.is_number else f": {effect.change.split(' rather')[0]}"[:16]
+                name = title[: 28 - len(level)] + level
+                rows.append(pd.Series(coefficients[fitted.design.names[j]], name=name) * reach)
     if not rows:
         return ""
-    table = pd.DataFrame(rows).T.rename(columns={"low": "lower", "high": "upper"})
-    table = table.loc[table.index.isin(table.estimate.abs().nlargest(14).index)]
+    table = pd.DataFrame(rows).rename(columns={"low": "lower", "high": "upper"})
+    table = table[table.estimate.abs().rank(ascending=False, method="first") <= 14]
     is_linear = analysis.plan.kind == "linear"
     label = f"difference in {analysis.results['response']}" if is_linear else "lower  ←   →  higher"
     estimates.intervals(table, label, ax, null=0)

@@ -1,10 +1,14 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from coursekit import datasets
+from coursekit.course.analysis import pictures
+from coursekit.course.analysis.analysis import analyse
 from coursekit.course.analysis.findings.topics import TOPICS
+from coursekit.course.analysis.request import Request
 from coursekit.course.material import material
 
 NAME, EVENT = "<i>index</i> in $_{ & $", "<script>document.title='x'</script>"
@@ -86,3 +90,12 @@ def test_every_section_that_can_be_cited_exists(topic):
     chapter, section, _ = TOPICS[topic]
     text = (material() / "chapters" / f"{chapter}.md").read_text(encoding="utf-8")
     assert f"## {section}" in text.splitlines()
+
+
+def test_the_picture_of_effects_has_each_at_its_size(sound, monkeypatch):
+    name, drawn = "the_region_in_which_the_shop_stands", []
+    table = sound(100).rename(columns={"g": name}).assign(sale=(np.arange(100) % 10 == 3) * 1)
+    analysis = analyse(table, Request(f"y ~ x + {name} + sale"))
+    monkeypatch.setattr(pictures.estimates, "intervals", lambda rows, *_, **__: drawn.append(rows))
+    pictures.of_finding("variables", analysis)
+    assert drawn[0].estimate.iloc[1:].tolist() == analysis.run["fitted"].coef.iloc[2:].tolist()
