@@ -66,7 +66,7 @@ def taking_turns(rows: int) -> None:
     ax = wide(1.7)
     for y, hidden in zip([0, 1, 2, 4], [0, 1, 2, rows - 1], strict=True):
         colours = ["C1" if car == hidden else "C0" for car in range(rows)]
-        ax.scatter(range(rows), [y] * rows, 170, colours, "s")
+        ax.scatter(range(rows), [y] * rows, 170, colours, marker="s")
     ax.set_yticks(range(5), ["Turn 1", "Turn 2", "Turn 3", "…", f"Turn {rows}"])
     ax.set(xticks=[], ylim=(4.6, -0.6), frame_on=False)
     ax.tick_params(length=0)
