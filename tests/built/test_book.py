@@ -1,5 +1,6 @@
 """The PDF prints each setting that a chapter discusses."""
 
+import re
 from pathlib import Path
 
 import jupytext
@@ -9,7 +10,7 @@ CHAPTERS = sorted(Path(__file__).parents[2].glob("chapters/*.md"))
 
 
 def squeezed(text):
-    return "".join(text.replace(",", "").split())
+    return re.sub(r"[\s,\N{WORD JOINER}]", "", text)
 
 
 def test_each_discussed_setting_is_printed_and_no_slider_is_mentioned(built):

@@ -87,7 +87,9 @@ def test_nothing_is_cut_off_unseen_and_every_figure_enlarges(tab, pages):
 
 def test_the_check_finds_a_listing_with_no_cue(tab, built):
     visit(tab, built / "site/07-bootstrap.html", 390)
-    tab.evaluate("document.styleSheets[0].insertRule('pre { box-shadow: none !important }')")
+    tab.evaluate(
+        "document.querySelectorAll('pre').forEach((box) => (box.style.boxShadow = 'none'))"
+    )
     assert any("<pre" in fault for fault in tab.evaluate(CUT_OFF))
 
 

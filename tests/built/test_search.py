@@ -62,7 +62,8 @@ def test_the_first_result_lands_on_the_passage(box, page, query, name, words):
     page.evaluate("laidOut")
     assert re.search(r"([^/]*)\.html\?", page.url)[1] == name
     expect(page.locator("mark").first).to_be_in_viewport()
-    assert words.lower() in "".join(page.locator("mark").all_text_contents()).lower()
+    marked = "".join(page.locator("mark").all_text_contents())
+    assert words.lower() in " ".join(marked.lower().split())
 
 
 def test_only_whole_words_are_marked(box):

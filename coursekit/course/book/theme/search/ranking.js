@@ -19,6 +19,7 @@ function stem(word) {
 }
 const termsOf = (text) => (text.match(WORD) ?? []).map(stem).filter(Boolean);
 const phrase = (terms) => ` ${terms.join(" ")} `;
+const lengthOf = (wording) => wording.trim().split(" ").length;
 
 // `log_loss` is also found as "log loss".
 const parted = (text) => text.match(/\b[a-z]+(?:_\w+)+/gi)?.join(" ").replaceAll("_", " ") ?? "";
@@ -44,10 +45,9 @@ index.addAll(SECTIONS.map(({heading, passages}, id) => ({
 // The course's words, unstemmed, in which to find one that is unfinished or misspelt.
 const vocabulary = new MiniSearch({fields: ["id"], tokenize: (word) => [word]});
 vocabulary.addAll([...stems.keys()].filter(stem).map((id) => ({id})));
-const count = (wording) => index.search(wording).length;
 function corrected(word) {
-  if (!stem(word) || count(stem(word))) return word;
-  const longer = vocabulary.search(word, {prefix: true}).sort((a, b) => count(stem(b.id)) - count(stem(a.id)));
+  if (!stem(word) || index.search(stem(word)).length) return word;
+  const longer = vocabulary.search(word, {prefix: true}).sort((a, b) => a.id.length - b.id.length);
   return (longer[0] ?? vocabulary.search(word, {fuzzy: word.length > 5 && 0.2})[0])?.id ?? word;
 }
 
@@ -88,13 +88,13 @@ function fit(passage, {terms, wording}) {
   return (share + passage.phrase.includes(wording) + 4 * defines) * (passage.isCode ? 0.6 : 1);
 }
 
-// The words to highlight, as the text spells them: the whole phrase if it is there, or else each word.
-function marksIn(text, {terms, wording}) {
+// The words to highlight, as the text spells them: each wording that is there whole, or else each word.
+function marksIn(text, hits) {
   const words = [...text.matchAll(WORD)].filter(([word]) => stem(word));
-  const length = wording.trim().split(" ").length;
-  const runs = words.map((_, at) => words.slice(at, at + length))
+  const runs = hits.flatMap(({wording}) => words.map((_, at) => words.slice(at, at + lengthOf(wording)))
     .filter((run) => phrase(run.map(([word]) => stem(word))) === wording)
-    .map((run) => text.slice(run[0].index, run.at(-1).index + run.at(-1)[0].length));
+    .map((run) => text.slice(run[0].index, run.at(-1).index + run.at(-1)[0].length)));
+  const terms = hits[0].terms;
   const isHit = (word) => termsOf(`${word} ${parted(word)}`).some((term) => terms.includes(term));
   return [...new Set(runs.length ? runs : words.map(([word]) => word).filter(isHit))];
 }
@@ -105,21 +105,26 @@ function scored(hit, query) {
   const isTitle = heading === hit.wording;
   // One who types a name from the library wants its entry.
   const isCall = section.kind === "library" && /[_(]|\w\.\w/.test(query) && heading.endsWith(hit.wording);
-  const isTaughtHere = hit.entry?.chapters.includes(section.file) ?? false;
+  // The glossary names the chapters that teach a term, with the one that introduces it first.
+  const chapters = hit.entry?.chapters ?? [];
+  const taught = chapters[0] === section.file ? 4 : chapters.includes(section.file) ? 2 : 1;
+  // The words of a term, scattered through a section, are not that term.
+  const isScattered = hit.entry && best <= 1 && lengthOf(hit.wording) > 1 && !heading.includes(hit.wording);
   // MiniSearch's score grows with the square of the number of words, which would favour long synonyms.
-  const relevance = hit.score / hit.wording.trim().split(" ").length ** 2;
+  const relevance = hit.score / lengthOf(hit.wording) ** 2;
   const closeness = 1 + best + heading.includes(hit.wording) + 4 * isTitle;
-  const score = relevance * closeness * WEIGHTS[section.kind] * (isCall ? 20 : isTaughtHere ? 2 : 1);
-  const isAtTop = isCall || isTitle || best === 0;
+  const score = isScattered ? 0 : relevance * closeness * WEIGHTS[section.kind] * (isCall ? 20 : taught);
+  const isAtTop = isCall || isTitle || best === 0 || (best <= 1 && heading.includes(hit.wording));
   return {hit, section, score, isAtTop, passage: section.passages[isAtTop ? 0 : fits.indexOf(best)]};
 }
 
 function findPassages(query, most = 12) {
   if (!termsOf(query).length) return [];
-  const ranked = hits(query).map((hit) => scored(hit, query)).sort((a, b) => b.score - a.score);
+  const ranked = hits(query).map((hit) => scored(hit, query)).filter(({score}) => score).sort((a, b) => b.score - a.score);
   const firsts = ranked.filter(({section}, at) => ranked.findIndex((other) => other.section === section) === at);
-  return firsts.slice(0, most).map(({hit, section, passage, isAtTop}) => {
-    const text = passage?.text ?? "", marks = marksIn(isAtTop ? `${section.heading} ${text}` : text, hit);
+  return firsts.slice(0, most).map(({section, passage, isAtTop}) => {
+    const here = ranked.filter((other) => other.section === section).map(({hit}) => hit);
+    const text = passage?.text ?? "", marks = marksIn(isAtTop ? `${section.heading} ${text}` : text, here);
     const url = `${section.file}?${new URLSearchParams(marks.map((mark) => ["mark", mark]))}`;
     return {...section, text, marks, url: `${url}#${isAtTop ? section.anchor : passage.anchor}`};
   });
