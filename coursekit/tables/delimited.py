@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -94,15 +95,16 @@ class Delimited:
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=self.separator == " " or (b'"' in content and b' "' in content),
-                low_memory=False,
             ).set_axis(lines)
 
         try:
-            table = parse(fractions | wholes)
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                table = parse(fractions | wholes)
         except ValueError:
             raise InputError(f"A line {STRAY_QUOTE}") from None
-        if odd := {j for j in wholes if table[j].dtype != int or table[j].max() >= 1e15}:
-            table = parse(fractions | wholes - odd)  # The sample misled, and their text matters.
+        odd = {j for j in wholes if table[j].dtype != int or table[j].max() >= 1e15}
+        if odd := odd | {j for j in fractions if table[j].dtype != float}:
+            table = parse((fractions | wholes) - odd)  # The sample misled, and their text matters.
         return [
             Column.of_text(names[j], lines, cells.to_numpy(), options.gaps)
             if cells.dtype.kind == "O"

@@ -189,6 +189,15 @@ def test_what_shows_only_far_down_the_file_still_counts(read):
         column(read, ["10"] * 3000 + ["1;5"])
 
 
+def test_a_surprise_in_a_later_batch_of_rows_is_read_with_the_rest(read):
+    """pandas guesses each column's type anew for every batch, which here has 8,192 rows."""
+    header, row = ",".join(f"x{j}" for j in range(100)), ",".join(["0.5", "7"] * 50)
+    late = row.replace("0.5,7", '"1,250.5",NA', 1)
+    found = read("\n".join([header, *[row] * 9000, late, *[row] * 9]))
+    assert found["x0"].value_counts().to_dict() == {0.5: 9009, 1250.5: 1}
+    assert found["x1"].sum() == 7 * 9009 and found["x1"].isna().sum() == 1
+
+
 def test_text_keeps_every_cell_as_written(read):
     found = read("Marks\n\nid;name;mark\n007; NA ;absent\n8;Łucja;\n9;=1+1;7,50\n", text=True)
     rows = [["007", "NA", "absent"], ["8", "Łucja", ""], ["9", "=1+1", "7,50"]]
