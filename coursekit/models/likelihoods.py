@@ -136,10 +136,13 @@ class Events(Likelihood):
         return q, information
 
     def loss(self, eta: Array) -> float:
+        return float(self._losses(eta).sum())
+
+    def _losses(self, eta: Array) -> Array:
         events, others = self.counts
         above, below = np.maximum(eta, 0), np.minimum(eta, 0)
         either_way = self.trials * np.log1p(np.exp(below - above))
-        return float(either_way.sum() + others @ above - events @ below)
+        return either_way + others * above - events * below
 
     def loglik(self, eta: Array) -> float:
         if not self.has_trials:
@@ -149,10 +152,11 @@ class Events(Likelihood):
         return float(ways.sum()) - self.loss(eta)
 
     def deviances(self, eta: Array) -> Array:
+        if not self.has_trials:  # An exact fit to 0s and 1s has no loss.
+            return 2 * self._losses(eta)
         events, others = self.counts
         exact = special.xlogy(events, self.y) + special.xlogy(others, 1 - self.y)
-        fitted = events * special.log_expit(eta) + others * special.log_expit(-eta)
-        return 2 * np.maximum(exact - fitted, 0)
+        return 2 * np.maximum(exact + self._losses(eta), 0)
 
 
 class Counts(Likelihood):
