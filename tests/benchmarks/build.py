@@ -63,7 +63,7 @@ def main():
     with TemporaryDirectory() as scratch:
         course = Path(scratch)
         shutil.copy(CLONE / "course.toml", course)
-        for name in "chapters", "solutions":
+        for name in "chapters", "exercises", "solutions":
             shutil.copytree(CLONE / name, course / name)
         seconds, cpu, printed = timed(course)
         report("everything, from nothing", seconds, 360, "s", f"({cpu:.0f} CPU-seconds)")
