@@ -13,7 +13,7 @@ from coursekit.course.book.execute import execute
 from coursekit.course.book.exercises import exercise_notebooks
 from coursekit.course.book.markup import text_of
 from coursekit.course.book.pages import Page, make_page
-from coursekit.course.book.source import read
+from coursekit.course.book.source import chapter_number, read
 from coursekit.course.settings import Settings
 
 LINK = re.compile(r'(?s)<a href="([^"]*)"[^>]*>(.*?)</a>')
@@ -38,7 +38,7 @@ def make_book(root: Path, settings: Settings, real_fraud: bool = True) -> Book:
         (root / "chapters" / "appendix").glob("[!.]*.md"),
         key=lambda path: (path.stem == "references", path.stem != "which-method", path.stem),
     )
-    numbers = [re.sub(r"0*(\d+).*", r"\1", stem) for stem in settings.chapters]
+    numbers = [chapter_number(stem) for stem in settings.chapters]
     notebooks = {path: read(path, settings.seed) for path in chapters + appendices}
     masters = exercise_notebooks(root, settings.chapters)
     executed = iter(execute(notebooks | masters, root, real_fraud))

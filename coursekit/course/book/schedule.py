@@ -8,6 +8,7 @@ from typing import Any
 
 from coursekit.course import settings
 from coursekit.course.book.markup import inline_html
+from coursekit.course.book.source import chapter_number
 from coursekit.errors import InputError, require_choice
 
 PARTS = ("date", "chapters", "note")
@@ -33,7 +34,7 @@ class Event:
     @property
     def work(self) -> str:
         """What is due, such as "exercise 7" or "midterm"."""
-        return re.sub(r"^0*(\d+).*", r"exercise \1", self.due)
+        return f"exercise {chapter_number(self.due)}" if self.due[:1].isdecimal() else self.due
 
 
 def read(root: Path) -> list[Event]:
@@ -70,5 +71,5 @@ def _class(entry: dict[str, Any], titles: dict[str, str]) -> Event:
 
 def _title(chapter: Path) -> str:
     heading = re.search(r"(?m)^# (.+)", chapter.read_text(encoding="utf-8-sig", errors="replace"))
-    number = re.sub(r"0*(\d+).*", r"\1", chapter.stem)
+    number = chapter_number(chapter.stem)
     return f"{number}. {inline_html(heading[1] if heading else chapter.stem)}"

@@ -52,3 +52,8 @@ def tags(cell: NotebookNode) -> list[str]:
 def lecture_start(cells: list[NotebookNode]) -> int:
     """The position of the cell tagged `lecture`, which with all after it is not for readers."""
     return next((at for at, cell in enumerate(cells) if "lecture" in tags(cell)), len(cells))
+
+
+def chapter_number(stem: str) -> str:
+    """The 7 of "07-bootstrap"."""
+    return re.sub(r"^0*(\d+).*", r"\1", stem)
