@@ -6,7 +6,7 @@ from pathlib import Path
 import jupytext
 import pytest
 
-from coursekit.course.book.source import lecture_start
+from coursekit.course.chapters import without_lecture
 
 PAGES = sorted(Path(__file__).parents[1].glob("chapters/**/*.md"))
 ORDER = re.compile(
@@ -24,8 +24,7 @@ def orders(text):
 
 
 def printed_cells(path):
-    cells = jupytext.read(path, fmt="md:myst").cells
-    return cells[: lecture_start(cells)]
+    return jupytext.reads(without_lecture(path.read_bytes()).decode(), "md:myst").cells
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)

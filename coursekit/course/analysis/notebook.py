@@ -4,16 +4,12 @@ import inspect
 from pprint import pformat
 from typing import Any
 
-import nbformat
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from coursekit.course.analysis import procedure, steps
 from coursekit.course.analysis.plan import Plan
+from coursekit.course.cells import as_ipynb
 
-METADATA = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
-    "language_info": {"name": "python"},
-}
 OPENING = """\
 # The analysis, step by step
 
@@ -40,9 +36,7 @@ def write(plan: Plan, path: str, reading: dict[str, Any]) -> bytes:
         new_code_cell(f"{procedure.IMPORTS}\n{STYLE}"),
         new_code_cell("\n".join([*lines, "", f"table = ck.read_table({path!r}{options})"])),
     ]
-    for position, cell in enumerate(cells):
-        cell.id = f"cell-{position}"  # nbformat would draw one at random.
-    return f"{nbformat.writes(new_notebook(cells=cells, metadata=METADATA))}\n".encode()
+    return as_ipynb(cells)
 
 
 def _literal(value: Any) -> str:

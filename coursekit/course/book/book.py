@@ -13,7 +13,8 @@ from coursekit.course.book.execute import execute
 from coursekit.course.book.exercises import exercise_notebooks
 from coursekit.course.book.markup import text_of
 from coursekit.course.book.pages import Page, make_page
-from coursekit.course.book.source import chapter_number, read
+from coursekit.course.book.source import read
+from coursekit.course.chapters import chapter_number
 from coursekit.course.settings import Settings
 
 LINK = re.compile(r'(?s)<a href="([^"]*)"[^>]*>(.*?)</a>')

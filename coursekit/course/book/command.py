@@ -1,6 +1,5 @@
 """`coursekit build` and `coursekit release`."""
 
-import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from tempfile import TemporaryDirectory
 from coursekit.course.book import bundle, installer, notebooks, pdf, schedule, site, slides
 from coursekit.course.book.book import Book, make_book
 from coursekit.course.book.publish import publish
+from coursekit.course.chapters import chapter_number
 from coursekit.course.exercises.generate import generate
 from coursekit.course.settings import FILE, Settings, load, require_seed
 from coursekit.errors import InputError
@@ -89,7 +89,7 @@ def release_exam(out: Path | None, seed: int | None, name: str) -> int:
 
 def _up_to(settings: Settings, last: int, option: str) -> tuple[str, ...]:
     """The chapters in the course's order, as far as the one with this number."""
-    numbers = [int(re.split(r"\D", name)[0]) for name in settings.chapters]
+    numbers = [int(chapter_number(name)) for name in settings.chapters]
     if last not in numbers:
         raise InputError(
             f"{option} {last} is not a chapter of this release, which has "

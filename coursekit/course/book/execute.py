@@ -20,7 +20,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import coursekit
 from coursekit.course import kernel
-from coursekit.course.book.source import lecture_start, tags
+from coursekit.course.book.source import in_lecture
+from coursekit.course.cells import tags
 from coursekit.course.exercises import attachments
 from coursekit.course.files import write_whole
 from coursekit.course.frames import DISCUSSED, small
@@ -89,12 +90,10 @@ def _context(real_fraud: bool) -> str:
 
 def _steps(notebook: NotebookNode) -> list[Step]:
     """All the code in reading order."""
-    steps, lecture = [], lecture_start(notebook.cells)
-    for at, (cell, line) in enumerate(
-        zip(notebook.cells, notebook.metadata.source_map, strict=True)
-    ):
+    steps = []
+    for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True):
         if cell.cell_type == "code":
-            is_projected = "slide" in tags(cell) or at > lecture
+            is_projected = "slide" in tags(cell) or in_lecture(cell)
             may_fail, named = "raises-exception" in tags(cell), cell.metadata.get("discussed")
             discussed = json.dumps(named, default=str) if named else ""
             steps.append(Step(line, cell.source, may_fail, is_projected, discussed))
@@ -113,26 +112,30 @@ def _cached(
     if not steps:
         return []
     key = hashlib.sha256(repr((context, [replace(step, line=0) for step in steps])).encode())
-    for file in sorted(attachments.of_chapter(path)):
+    for file in sorted(_readable_by(path)):
         key.update(file.read_bytes())
-    for file in sorted(path.parent.rglob("*")):  # A chapter may also make up a file's name.
-        hidden = any(part[0] in "._" for part in file.relative_to(path.parent).parts)
-        if file.is_file() and file.suffix != ".md" and not hidden:
-            key.update(file.read_bytes())
     entry = cache / path.parent.name / path.stem / f"{key.hexdigest()}.json"
     if not entry.exists():
         start = time.perf_counter()
         write_whole(entry, json.dumps(_run(path, steps, real_fraud)).encode())
         write_whole(cache / ".gitignore", b"*\n")
-        print(
-            f"Ran {path.parent.name}/{path.name} in {time.perf_counter() - start:.0f} s\n",
-            end="",
-            flush=True,
-        )
+        ran = f"Ran {path.parent.name}/{path.name} in {time.perf_counter() - start:.0f} s\n"
+        print(ran, end="", flush=True)  # in one piece, since other threads print too
     entry.touch()
     for old in sorted(entry.parent.glob("*.json"), key=os.path.getmtime)[:-RUNS_KEPT]:
         old.unlink()
     return nbformat.from_dict(json.loads(entry.read_bytes()))
+
+
+def _readable_by(chapter: Path) -> set[Path]:
+    """The files that it names, and those beside it, since its code may also make up a name."""
+    folder = chapter.parent
+    return attachments.of_chapter(chapter) | {
+        file
+        for file in folder.rglob("*")
+        if file.is_file() and file.suffix != ".md"
+        if not any(part[0] in "._" for part in file.relative_to(folder).parts)
+    }
 
 
 def _run(path: Path, steps: list[Step], real_fraud: bool) -> list[list[NotebookNode]]:
@@ -174,9 +177,8 @@ def _finish(notebook: NotebookNode, results: list[list[NotebookNode]]) -> Notebo
     outputs = iter(results)
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs = next(outputs)
-            if "remove-output" in tags(cell):
-                cell.outputs = []
+            shown = next(outputs)
+            cell.outputs = [] if "remove-output" in tags(cell) else shown
         else:
             cell.source = EVAL.sub(lambda _: _printed(next(outputs)), cell.source)
     notebook.cells = [cell for cell in notebook.cells if "remove-cell" not in tags(cell)]

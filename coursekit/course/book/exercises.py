@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from coursekit.course.book.markup import inline_html
+from coursekit.course.cells import tags
 from coursekit.course.exercises.master import Master, read
 from coursekit.course.exercises.quiz import Quiz
 
@@ -31,7 +32,7 @@ def _notebook(master: Master) -> NotebookNode:
             cells.append(new_markdown_cell(text))
             if quiz:
                 break
-        elif "checks" in cell.metadata.get("tags", []):
+        elif "checks" in tags(cell):
             cells.append(new_markdown_cell(INVITATION.format(name=master.name)))
         elif not cell.source.startswith("exercise.check(") and "STUDENT_ID" not in cell.source:
             cells.append(new_markdown_cell(f"````python\n{cell.source}\n````"))

@@ -11,7 +11,8 @@ from coursekit.course import frames, projection
 from coursekit.course.book.markup import DIRECTIVE, PARSER, code_html, inline_html, to_html
 from coursekit.course.book.outputs import output_html, picture_html
 from coursekit.course.book.player import player_html
-from coursekit.course.book.source import lecture_start, tags
+from coursekit.course.book.source import in_lecture
+from coursekit.course.cells import tags
 from coursekit.errors import InputError, require_choice
 
 PAUSE = ". . ."
@@ -29,12 +30,12 @@ class Slide:
 
 def make_slides(cells: list[NotebookNode]) -> list[Slide]:
     """The cover and the slides, or none. Without a lecture, each tagged cell is a slide."""
-    start = lecture_start(cells)
-    tagged = [cell for cell in cells[:start] if "slide" in tags(cell)]
+    lecture = [cell for cell in cells if in_lecture(cell)]
+    tagged = [cell for cell in cells if "slide" in tags(cell) and not in_lecture(cell)]
     slides = [Slide("")]
-    if start == len(cells):
+    if not lecture:
         slides += [Slide(inline_html(_title(cell)), [_shown(cell)]) for cell in tagged]
-    for cell in cells[start:]:
+    for cell in lecture:
         if cell.cell_type == "code":
             code = code_html(cell.source) if "show-input" in tags(cell) else ""
             slides[-1].steps[-1] += code + _outputs(cell)

@@ -14,7 +14,8 @@ from coursekit.course.book.lecture import Slide, make_slides
 from coursekit.course.book.markup import code_html, inline_html, text_of, to_html
 from coursekit.course.book.outputs import output_html, picture_html
 from coursekit.course.book.player import STAGE_END, player_html
-from coursekit.course.book.source import lecture_start, tags
+from coursekit.course.book.source import in_lecture
+from coursekit.course.cells import tags
 from coursekit.course.frames import drawn_in, starting_frame
 from coursekit.errors import InputError
 
@@ -62,11 +63,14 @@ class Page:
 
 def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
     try:
-        slides = make_slides(notebook.cells)
+        return _page(path, number, notebook)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    notebook.cells = notebook.cells[: lecture_start(notebook.cells)]
-    page = Page(path, number, notebook, slides=slides)
+
+
+def _page(path: Path, number: str, notebook: NotebookNode) -> Page:
+    page = Page(path, number, notebook, slides=make_slides(notebook.cells))
+    notebook.cells = [cell for cell in notebook.cells if not in_lecture(cell)]
     figures, equations = (f"{number}.{n}" for n in count(1)), count(1)
     for cell, after in zip(notebook.cells, [*notebook.cells[1:], None], strict=False):
         if cell.cell_type == "code":
@@ -76,7 +80,7 @@ def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
             if drawn := drawn_in(cell):
                 page.stills.append(_stills(cell, drawn))
         else:
-            page.html += _prose(path, NUMBERED_CAPTION.sub("", cell.source))
+            page.html += to_html(NUMBERED_CAPTION.sub("", cell.source))
     page.html = re.sub(
         '<span class="equation"',
         lambda start: f'{start[0]} data-number="{number}.{next(equations)}"',
@@ -84,13 +88,6 @@ def make_page(path: Path, number: str, notebook: NotebookNode) -> Page:
     )
     _name_headings(page)
     return page
-
-
-def _prose(path: Path, text: str) -> str:
-    try:
-        return to_html(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _source(cell: NotebookNode) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from coursekit.course import settings
 from coursekit.course.book.markup import inline_html
-from coursekit.course.book.source import chapter_number
+from coursekit.course.chapters import chapter_number
 from coursekit.errors import InputError, require_choice
 
 PARTS = ("date", "chapters", "note")
@@ -34,7 +34,7 @@ class Event:
     @property
     def work(self) -> str:
         """What is due, such as "exercise 7" or "midterm"."""
-        return f"exercise {chapter_number(self.due)}" if self.due[:1].isdecimal() else self.due
+        return f"exercise {number}" if (number := chapter_number(self.due)) else self.due
 
 
 def read(root: Path) -> list[Event]:

@@ -10,6 +10,7 @@ import yaml
 from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 from nbformat import NotebookNode, ValidationError
 
+from coursekit.course.chapters import without_lecture
 from coursekit.course.edition import with_seed
 from coursekit.errors import InputError
 
@@ -26,12 +27,14 @@ def read(path: Path, seed: int) -> NotebookNode:
     except (MystMetadataParsingError, ValidationError, yaml.YAMLError) as error:
         cause = " ".join(str(error).split())[:200]
         raise InputError(f"{path}: {cause}. Put a value that holds a colon in quotes.") from None
-    lines = text.split("\n")
+    lines, for_readers = text.split("\n"), without_lecture(text.encode()).split(b"\n")
     for position, cell in enumerate(notebook.cells):
         # Jupytext points at the fence or the break; the source starts after the cell's options.
         start, first = notebook.metadata.source_map[position], cell.source.partition("\n")[0]
         found = (at for at in range(start, len(lines)) if lines[at].strip() == first.strip())
         notebook.metadata.source_map[position] = next(found, start) + 1
+        if start >= len(for_readers):
+            cell.metadata.in_lecture = True
         if cell.cell_type == "markdown":
             cell.source = LOCAL_IMAGE.sub(lambda image: _embed(image, path), cell.source)
     return with_seed(notebook, seed)
@@ -45,15 +48,5 @@ def _embed(image: re.Match[str], page: Path) -> str:
     return f"{image[1]}data:{mimetypes.guess_type(file)[0]};base64,{content}"
 
 
-def tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
-
-
-def lecture_start(cells: list[NotebookNode]) -> int:
-    """The position of the cell tagged `lecture`, which with all after it is not for readers."""
-    return next((at for at, cell in enumerate(cells) if "lecture" in tags(cell)), len(cells))
-
-
-def chapter_number(stem: str) -> str:
-    """The 7 of "07-bootstrap"."""
-    return re.sub(r"^0*(\d+).*", r"\1", stem)
+def in_lecture(cell: NotebookNode) -> bool:
+    return cell.metadata.get("in_lecture", False)

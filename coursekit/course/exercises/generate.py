@@ -10,6 +10,8 @@ import numpy as np
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from coursekit.course.cells import KERNEL, tags
+from coursekit.course.chapters import chapter_number
 from coursekit.course.edition import with_seed
 from coursekit.course.exercises.checks import PACKED, Checks
 from coursekit.course.exercises.handout import OF_A_CHAPTER, given_files
@@ -22,7 +24,7 @@ from coursekit.errors import InputError
 RECORD = ".coursekit-exercises.json"
 METADATA = {
     "jupytext": {"text_representation": {"extension": ".md", "format_name": "myst"}},
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "kernelspec": KERNEL,
 }
 LOADER = '''\
 # Makes your data and loads the checks. Run this cell, and leave it as it is.
@@ -105,8 +107,8 @@ def handed_out(masters: list[Master], seed: int) -> dict[str, bytes]:
 def notebook(master: Master, seed: int) -> NotebookNode:
     """The student's notebook."""
     cells = copy.deepcopy(master.cells)
-    number = re.match(r"0*(\d+)-", master.name)
-    names = {"name": master.name, "number": number and number[1]}
+    number = chapter_number(master.name)
+    names = {"name": master.name, "number": number}
     rules = EXAM if master.is_exam else HOMEWORK if master.problems else PROJECT
     first = next(place for place, cell in enumerate(cells) if cell.cell_type == "code")
     rules = f"{CHAPTER.format(**names)}\n{rules}" if number else rules
@@ -117,7 +119,7 @@ def notebook(master: Master, seed: int) -> NotebookNode:
     checks = replace(shipped(master, seed), given=[cell_mark(cell.source) for cell in cells])
     loader = new_code_cell(LOADER.format(packed=checks.pack()))
     loader.metadata.update(jupyter={"source_hidden": True}, tags=["remove-cell"])
-    cells = [loader if "checks" in cell.metadata.get("tags", []) else cell for cell in cells]
+    cells = [loader if "checks" in tags(cell) else cell for cell in cells]
     return with_seed(new_notebook(cells=cells, metadata=METADATA), seed)
 
 

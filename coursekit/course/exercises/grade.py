@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from coursekit.course.cells import tags
 from coursekit.course.edition import SEED_LINE
 from coursekit.course.exercises.handout import given_files
 from coursekit.course.exercises.judge import Judge, Verdict
@@ -36,6 +37,6 @@ def _restored(submission: Submission, master: Master, seed: int) -> list[str]:
     preamble = SEED_LINE.sub(f"SEED = {seed}", master.preamble)
     is_whole = set(master.given) <= set(submission.cells)
     # Our figures take time, and nothing depends on them.
-    figures = {cell.source for cell in master.cells if "figure" in cell.metadata.get("tags", [])}
+    figures = {cell.source for cell in master.cells if "figure" in tags(cell)}
     own = [cell for cell in submission.cells if cell not in figures]
     return [preamble, *([] if is_whole else master.given), *own]

@@ -6,7 +6,6 @@ import math
 import pickle
 from contextlib import ExitStack
 from dataclasses import dataclass
-from types import CodeType
 from typing import Any
 
 import cloudpickle
@@ -72,9 +71,9 @@ class Judge:
         self.arguments: list[Any] = []  # of the latest call of a student's function
         self._values: dict[tuple[str, str], list[Any]] = {}
         with turn(checks.folder):
-            exec(_compile(checks.shared), self.namespace)
+            replay.run_in(self.namespace, [checks.shared])
             for question in checks.questions:
-                exec(_compile(question.check), self.namespace)
+                replay.run_in(self.namespace, [question.check])
                 self.functions[question.name] = self.namespace.pop("check", None)
 
     def data(self) -> Any:
@@ -217,8 +216,3 @@ def _on_choice(question: Question, answer: object) -> Verdict:
     expect(known or question.choices, form)
     hints = " ".join(question.hints[found] for found in known) or "Another option applies as well."
     return Verdict("wrong", hints, known[0] if known else whole)
-
-
-@functools.lru_cache(maxsize=512)
-def _compile(source: str) -> CodeType:
-    return compile(source, "<checks>", "exec")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import nbformat
 
+from coursekit.course.cells import tags
 from coursekit.course.exercises.master import EXAMS, Master
 
 RUN = 16  # this many words in a row are no coincidence
@@ -76,7 +77,7 @@ def _secrets(masters: list[Master], released: Sequence[str], paper: str) -> dict
 
 def _shown(master: Master) -> str:
     """What students are meant to read, though a secret repeats it: faulty code, and messages."""
-    cells = [cell.source for cell in master.cells if "checks" not in cell.metadata.get("tags", [])]
+    cells = [cell.source for cell in master.cells if "checks" not in tags(cell)]
     checks = "\n".join(problem.check for problem in master.problems)
     return "\n".join([*cells, *re.findall(r'"(.*?)"', checks)])
 

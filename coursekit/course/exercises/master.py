@@ -11,6 +11,7 @@ from jupytext.myst import MystMetadataParsingError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from coursekit.course.cells import tags
 from coursekit.course.edition import SEED_LINE
 from coursekit.course.exercises.checks import FORMAT, Checks
 from coursekit.course.exercises.markers import CODE, TEXT, split
@@ -122,7 +123,7 @@ def read(path: Path) -> Master:
                 heading = [heading, *headings][-1]
             for setting in cell.metadata:
                 require_choice("cell setting", setting, SETTINGS)
-            for tag in cell.metadata.get("tags", []):
+            for tag in tags(cell):
                 require_choice("tag", tag, TAGS)
             (_add_code if cell.cell_type == "code" else _add_text)(master, cell, heading)
         heading = ""
@@ -133,14 +134,13 @@ def read(path: Path) -> Master:
 
 
 def _add_code(master: Master, cell: NotebookNode, heading: str) -> None:
-    tags = cell.metadata.get("tags", [])
-    if "solution" in tags:
+    if "solution" in tags(cell):
         master.secrets.append(cell.source)
-    elif "check" in tags:
+    elif "check" in tags(cell):
         _require(master.problems and not master.problems[-1].check, "A check follows its question.")
         master.problems[-1].check = cell.source
         master.secrets += split(cell.source, CODE, "HIDDEN")[1]
-    elif "checks" in tags:
+    elif "checks" in tags(cell):
         _require(not master.shared, "Only one cell is tagged `checks`.")
         hidden = split(cell.source, CODE, "HIDDEN")[1]
         _require(not (hidden and master.is_exam), "Nothing can be hidden in an exam's data.")
@@ -176,7 +176,7 @@ def _add_given(master: Master, cell: NotebookNode) -> None:
     regions = split(cell.source, CODE, "SOLUTION")[1]
     _require(not regions, "A cell with a solution needs `question`, `kind` and `points`.")
     _require("def check(" not in cell.source, "Tag the cell that defines `check` with `check`.")
-    is_figure = "figure" in cell.metadata.get("tags", [])
+    is_figure = "figure" in tags(cell)
     if master.quiz:
         quiz = master.quiz[-1]
         _require(is_figure and not quiz.figure, "A quiz question has one `figure` cell at most.")

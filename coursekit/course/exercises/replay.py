@@ -5,7 +5,8 @@ import copy
 import symtable
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from types import SimpleNamespace
+from functools import lru_cache
+from types import CodeType, SimpleNamespace
 from typing import Any
 
 SUPPLIED = {"data", "exercise"}
@@ -40,11 +41,16 @@ def run(statements: Iterable[str], data: Any, forgiving: bool = False) -> dict[s
 def run_in(
     namespace: dict[str, Any], statements: Iterable[str], forgiving: bool = False
 ) -> dict[str, Any]:
-    """As `run`, among names that are already there."""
+    """Run statements among these names."""
     for statement in statements:
         with suppress(*[Exception] * forgiving):
-            exec(statement, namespace)
+            exec(_compiled(statement), namespace)
     return namespace
+
+
+@lru_cache(maxsize=512)  # A whole class is marked by the same checks and solutions.
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<cell>", "exec")
 
 
 def _used(statement: ast.AST, functions: dict[str, Any]) -> set[str]:

@@ -4,11 +4,13 @@ A student without a final score is left out of a sheet, since an empty cell coul
 was entered there by hand.
 """
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from nbformat.v4 import new_markdown_cell
+
+from coursekit.course.cells import as_ipynb
 from coursekit.course.files import as_zip
 from coursekit.course.grading.grades import SETTLED, Grade
 from coursekit.course.grading.identify import BLIND
@@ -75,9 +77,7 @@ def _in_the_format_of(name: str, text: str) -> bytes:
     markdown = f"{fence}text\n{text}\n{fence}\n"
     match PurePosixPath(name).suffix.lower():
         case ".ipynb":
-            cell = {"cell_type": "markdown", "metadata": {}, "source": markdown}
-            notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
-            return json.dumps(notebook).encode()
+            return as_ipynb([new_markdown_cell(markdown)])
         case ".zip":
             return as_zip({"feedback.txt": text.encode(errors="replace")})
         case _:

@@ -1,10 +1,10 @@
 """Which files a student gets, and in what form."""
 
-import re
 from pathlib import Path
 
+from coursekit.course.chapters import without_lecture
+
 STUDENT_FOLDERS = ("chapters", "exercises")
-LECTURE = re.compile(rb'(?s)(?<=\n)\s*\+\+\+ *\{[^\n]*"tags"[^\]\n]*"lecture".*')
 # Without a notebook's header, JupyterLab asks which kernel a page should have.
 HEADER = b"""---
 jupytext:
@@ -30,6 +30,6 @@ def course_files(source: Path) -> list[str]:
 def student_copy(path: Path) -> bytes:
     content = path.read_bytes()
     if path.suffix == ".md":
-        content = LECTURE.sub(b"", content)
+        content = without_lecture(content)
     is_bare_page = path.suffix == ".md" and path.parent.name == "appendix" and content[:3] != b"---"
     return HEADER + content if is_bare_page else content

@@ -129,6 +129,15 @@ def test_only_the_deck_has_the_lecture(lectured):
     assert student_copy(lectured / "chapters" / "02-tables.md").endswith(b"Trim the outliers.\n")
 
 
+def test_a_lecture_that_opens_with_code_is_kept_from_the_page_too(course):
+    path = course / "chapters" / "02-tables.md"
+    lecture = '\n+++ {"tags": ["lecture"]}\n\n```{code-cell}\nspoiler = 1\n```\n\n## A slide\n'
+    path.write_text(path.read_text(encoding="utf-8") + lecture, encoding="utf-8")
+    assert main(["build", "--only", "notebooks"]) == 0
+    assert b"spoiler" not in (course / "build/notebooks/02-tables.ipynb").read_bytes()
+    assert b"spoiler" not in student_copy(path)
+
+
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [("{show} A rule", "{show} A rul", "'A rul'"), ("1.5 min", "soon", "such as `1.5 min`")],
