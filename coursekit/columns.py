@@ -10,6 +10,7 @@ from coursekit.errors import InputError, listing, require_choice, warn
 
 Column = Any  # a float array or a pandas Categorical
 
+LABELLED = (pd.Series, pd.DataFrame)
 MAX_CLASSES = 1_000
 
 
@@ -89,8 +90,7 @@ def named_column(data: pd.DataFrame, name: str) -> pd.Series:
 
 def in_order_of(data: Any, column: Any, what: str) -> Any:
     """The column, with its rows matched to those of the data by label if both have an index."""
-    labelled = pd.Series | pd.DataFrame
-    if not (isinstance(data, labelled) and isinstance(column, labelled)):
+    if not (isinstance(data, LABELLED) and isinstance(column, LABELLED)):
         return column
     if column.index.equals(data.index):
         return column
@@ -104,7 +104,7 @@ def in_order_of(data: Any, column: Any, what: str) -> Any:
 
 def require_same_order(**columns: Any) -> None:
     """Refuse columns that are about to be paired by position, if their row labels say otherwise."""
-    labelled = [(k, c.index) for k, c in columns.items() if isinstance(c, pd.Series | pd.DataFrame)]
+    labelled = [(k, c.index) for k, c in columns.items() if isinstance(c, LABELLED)]
     for (one, first), (other, second) in pairwise(labelled):
         if len(first) != len(second) or first.equals(second):
             continue
@@ -183,8 +183,10 @@ def label_codes(values: Any, what: str) -> np.ndarray:
 
 def class_codes(values: Any, what: str) -> np.ndarray:
     """Like `label_codes`, but letter case makes no new class."""
-    codes = label_codes(values, what)
-    labels = np.asarray(values).ravel()[np.unique(codes, return_index=True)[1]]
+    codes, values = label_codes(values, what), np.asarray(values).ravel()
+    if values.dtype.kind in "biuf":  # A number has only one spelling.
+        return codes
+    labels = values[np.unique(codes, return_index=True)[1]]
     return pd.factorize(np.array([_plain(label) for label in labels], dtype=object))[0][codes]
 
 
@@ -199,7 +201,7 @@ def _plain(label: object) -> object:
 
 def is_binary(column: Column) -> bool:
     """Whether a column holds nothing but 0 and 1."""
-    return isinstance(column, np.ndarray) and bool(((column == 0) | (column == 1)).all())
+    return isinstance(column, np.ndarray) and not np.count_nonzero((column != 0) & (column != 1))
 
 
 def as_outcome(column: Column, event: object, name: str) -> tuple[np.ndarray, Classes]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import linalg
 
 from coursekit.errors import InputError
 from coursekit.metrics.metric import paired
@@ -20,7 +21,7 @@ def numbers(name: str, values: ArrayLike, rows: int | None = None, ndim: int = 1
         raise InputError(f"{name} must have one entry for each row; its shape is {array.shape}.")
     if rows is not None and len(array) != rows:
         raise InputError(f"{name} has {len(array):,} rows where {rows:,} are needed.")
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         raise InputError(f"{name} has missing or infinite values. Drop those rows first.")
     return array if ndim == 1 else array.reshape(len(array), -1)
 
@@ -39,5 +40,10 @@ def basis(X: np.ndarray, centre: bool = False) -> np.ndarray:
     """Orthonormal columns that span those of X, less their means if `centre`."""
     lengths = np.sqrt(np.einsum("ij,ij->j", X, X))
     scaled = X / np.where(lengths > 0, lengths, 1)
-    U, singular, _ = np.linalg.svd(scaled - scaled.mean(0) * centre, full_matrices=False)
-    return U[:, singular > 10 * ROUNDING]
+    if centre:
+        scaled -= scaled.sum(axis=0) / len(X)
+    # Pivoting takes the column with most left to give, so those that add nothing come last.
+    Q, R, _ = linalg.qr(
+        scaled, overwrite_a=True, mode="economic", pivoting=True, check_finite=False
+    )
+    return Q[:, : np.count_nonzero(np.abs(R.diagonal()) > 10 * ROUNDING)]

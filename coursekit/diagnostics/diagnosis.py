@@ -97,6 +97,9 @@ class Diagnosis(Report):
         vif = {}
         for term, columns in fitted.design.terms.items():
             j = position[columns][fitted.kept[columns]]
+            if len(j) == 1:  # Then Cⱼⱼ is 1, and no determinant is needed.
+                vif[term] = inverse_root[j[0]] @ inverse_root[j[0]]
+                continue
             logs = (np.linalg.slogdet(A[j] @ A[j].T)[1] for A in (root, inverse_root))
             vif[term] = np.exp(sum(logs)) if len(j) else np.inf
         return pd.Series(vif, name="vif", dtype=float)

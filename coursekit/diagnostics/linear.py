@@ -88,7 +88,8 @@ class LinearDiagnosis(Diagnosis):
         fitted = self.fitted
         if not self.rss:
             raise NotEstimable("The RESET test has nothing to add to an exact fit.")
-        return reset(fitted.sample.y, fitted.X[:, fitted.kept], fitted.design.has_intercept)
+        X = kept_columns(fitted.X, fitted.kept)
+        return reset(fitted.sample.y, X, fitted.design.has_intercept)
 
     def _serial_correlation(self) -> HypothesisTest:
         fitted, steps = self.fitted, np.diff(self.fitted.sample.y)

@@ -276,13 +276,16 @@ def confusion_matrix(
     if event is None and not are_chances(observed, predicted) and are_several(observed, predicted):
         return count_classes(*paired_classes(observed, predicted))
     y, probability = paired(observed, predicted, True, event)
-    return tally(y, probability > cutoff, lambda values: int(values.sum()), len(y))
+    return tally(y == 1, probability > cutoff, lambda marks: int(np.count_nonzero(marks)), len(y))
 
 
 def sorted_by_class(y: Array, score: Array) -> tuple[Array, Array]:
     """The scores of the events, and those of the other rows, each in rising order."""
     is_event = y == 1
-    return np.sort(score.compress(is_event)), np.sort(score.compress(~is_event))
+    events, others = score.compress(is_event), score.compress(~is_event)
+    events.sort()
+    others.sort()
+    return events, others
 
 
 def confusion_at(y: Array, probability: Array, cutoffs: Array) -> Confusion:
@@ -296,5 +299,5 @@ def require_cutoff(cutoff: Any, ndim: int = 0) -> None:
     """Refuse a cut-off, or with `ndim=1` a list of them, that is not a probability."""
     values = np.asarray(cutoff)
     are_numbers = values.size and values.ndim <= ndim and values.dtype.kind in "iuf"
-    if not (are_numbers and ((values >= 0) & (values <= 1)).all()):
+    if not (are_numbers and all(0 <= value <= 1 for value in values.flat)):
         raise InputError(f"A cut-off is a probability from 0 to 1, such as 0.5; got {cutoff!r}.")

@@ -128,7 +128,8 @@ class Metric:
             The score, or NaN if it is undefined.
         """
         scores = self.needs != "class" or cutoff != 0.5
-        may_be_labels = event is None and not are_chances(observed, predicted)
+        is_usual = event is None and are_chances(observed, predicted)
+        may_be_labels = event is None and not is_usual
         if may_be_labels and self.needs != "number" and are_several(observed, predicted, scores):
             y, predictions, classes = paired_classes(observed, predicted)
             metric = self.suiting(classes)
@@ -138,7 +139,7 @@ class Metric:
             binary = self.needs != "number" or event is not None
             y, predictions = paired(observed, predicted, binary, event)
             metric = self.suiting(None)
-        are_labels = predictions.dtype.kind == "i" or not _is_numeric(predicted)
+        are_labels = not is_usual and (predictions.dtype.kind == "i" or not _is_numeric(predicted))
         if are_labels and self.needs in ("ranking", "probability"):
             raise InputError(f"{self.name} needs probabilities, but was given predicted labels.")
         if self.needs == "probability" and (predictions.min() < 0 or predictions.max() > 1):
@@ -282,18 +283,19 @@ def paired_classes(observed: Any, predicted: Any) -> tuple[Array, Array, Classes
 
 
 def _require_pairs(observed: Any, predicted: Any, shape: tuple) -> None:
-    if np.ndim(observed) != 1 or np.shape(observed) != shape or not len(observed):
+    if len(shape) != 1 or np.shape(observed) != shape or not len(observed):
         raise InputError(
             "observed and predicted must be two columns of one length; "
             f"got shapes {np.shape(observed)} and {np.shape(predicted)}."
             + " Take one class at a time: observed == label, predicted[label]."
             * (len(shape) == 2)
         )
-    require_same_order(observed=observed, predicted=predicted)
+    if not isinstance(observed, np.ndarray):  # An array has no row labels to compare.
+        require_same_order(observed=observed, predicted=predicted)
 
 
 def _require_values(is_lacking: Array) -> None:
-    if missing := is_lacking.sum():
+    if missing := np.count_nonzero(is_lacking):
         raise InputError(
             f"{missing:,} rows lack an observed or a predicted value. Drop them first."
         )

@@ -147,7 +147,7 @@ def _coded(expression: Expression, value: Any, levels: Levels | None) -> Any:
 
 def require_finite(values: Array, label: str, rows: Rows) -> None:
     """Refuse an infinite value, or one such as log(−1)."""
-    if not np.isfinite(values).all():
+    if np.count_nonzero(np.isfinite(values)) < values.size:
         culprits = listing(rows.index[~np.isfinite(values).reshape(len(rows), -1).all(axis=1)], 5)
         raise InputError(
             f"{label} is infinite or undefined in rows {culprits}. "

@@ -37,7 +37,7 @@ def triangle(X: Array, y: Array | None = None) -> Array:
 def least_squares(X: Array, y: Array) -> LeastSquares:
     """Minimise |y − Xβ|², passing over each column that earlier ones already explain."""
     R = triangle(X, y)
-    lengths = np.sqrt((R[:, :-1] ** 2).sum(axis=0))
+    lengths = np.sqrt(np.vecdot(R.T, R.T))[:-1]
     kept = np.ones(X.shape[1], dtype=bool)
     while (weak := np.abs(R.diagonal()[:-1]) <= ALIASED * lengths[kept]).any():
         first = int(weak.argmax())

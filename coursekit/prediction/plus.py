@@ -1,5 +1,7 @@
 """The order statistics of the jackknife+ and CV+."""
 
+from functools import partial
+
 import numpy as np
 
 from coursekit.errors import InputError
@@ -34,9 +36,8 @@ def reached(
         return _by_bisection(predictions, misses, sizes, weights, share)
     turns = np.array_split(predictions.T, min(len(misses) * m // (8 * CELLS) + 1, m))
     sums = (some.repeat(sizes, axis=1) + misses for some in turns)
-    return np.concatenate(
-        [np.quantile(each, share, axis=1, method="inverted_cdf", weights=weights) for each in sums]
-    )
+    quantile = partial(np.quantile, method="inverted_cdf", weights=weights, overwrite_input=True)
+    return np.concatenate([quantile(each, share, axis=1) for each in sums])
 
 
 def _by_bisection(

@@ -51,9 +51,18 @@ class LeastSquaresShortcut(Shortcut):
     def refit(self, splits: Batch, wanted: Wanted) -> tuple[Refits, Array]:
         if wanted != HELD_OUT or not leaves_one_out(splits):
             return super().refit(splits, wanted)
-        refits, rows = self.record(splits), splits.held_out[0]
-        refits.held_out = self.full.sample.y[rows] - self.misses(rows)
+        refits = self.record(splits)
+        refits.held_out = self.without_itself(splits.held_out[0])
         return refits, np.isnan(refits.held_out)
+
+    def held_out(self, splits: Batch, shifts: Array) -> Array:
+        if leaves_one_out(splits):
+            return self.without_itself(splits.held_out[0])
+        return super().held_out(splits, shifts)
+
+    def without_itself(self, rows: Array) -> Array:
+        """Each row's prediction by the fit to all the others."""
+        return self.full.sample.y[rows] - self.misses(rows)
 
     def misses(self, rows: Array) -> Array:
         """When it alone is left out, a row of leverage h has the residual e / (1 − h)."""

@@ -57,7 +57,10 @@ class Shortcut:
         if self.full.separated or self.full.rank == 0:
             return False
         R = np.linalg.inv(self.full.R_inv)
-        return bool(np.linalg.cond(R / np.linalg.norm(R, axis=0)) < WORST_CONDITION)
+        lengths = np.sqrt(np.vecdot(R.T, R.T))
+        # The product of two Frobenius norms is at least the condition number, and far cheaper.
+        bound = np.sqrt(len(R)) * np.linalg.norm(lengths[:, None] * self.full.R_inv)
+        return bool(bound < WORST_CONDITION or np.linalg.cond(R / lengths) < WORST_CONDITION)
 
     def task_size(self, batch: Batch) -> int:
         """How many splits to solve at a time."""
