@@ -1,12 +1,14 @@
-"""Writing files, so that an interruption loses nothing."""
+"""Writing and packing files, so that an interruption loses nothing."""
 
 import io
 import os
 import zipfile
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from coursekit.errors import InputError
+
+PRIVATE = (".", "__pycache__", "fraudidx")
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -38,6 +40,11 @@ def contents_of(folder: Path) -> dict[str, bytes]:
     """Every file within a folder, by its path from there."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def is_private(path: PurePath) -> bool:
+    """Whether a relative path is of a hidden file, a cache or the fraud table. None is shared."""
+    return any(part.startswith(PRIVATE) for part in path.parts)
 
 
 def as_zip(files: Mapping[str, bytes]) -> bytes:

@@ -1,4 +1,4 @@
-"""Telling a person's edit from what Git or Jupyter changes in a file that they only handle."""
+"""Hashes by which to know a value or a file again, even after Git or Jupyter has rewritten it."""
 
 import hashlib
 import json
@@ -15,7 +15,12 @@ AUTOMATIC = {
 }
 
 
-def fingerprints(name: str, content: bytes) -> Iterator[str]:
+def fingerprint(*parts: object) -> str:
+    """A short text that stands for these parts, and is the same on every machine."""
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()
+
+
+def hashes_of(name: str, content: bytes) -> Iterator[str]:
     """Hashes of a file. Two files that share one hold the same work.
 
     The first is of the bytes. A notebook has a second, of only what a person writes in it, so that

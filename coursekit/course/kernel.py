@@ -11,6 +11,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from coursekit.course.material import data_variable
+
 SECONDS_PER_CELL = 600
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -61,6 +63,4 @@ def _environment() -> dict[str, str]:
     one_thread = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
     switches = dict.fromkeys(("COURSEKIT_STATIC", "TQDM_DISABLE", *one_thread), "1")
     switches |= {"PYTHONHASHSEED": "0", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-    if data := os.environ.get("COURSEKIT_DATA"):  # The kernel starts in another folder.
-        switches["COURSEKIT_DATA"] = str(Path(data).expanduser().resolve())
-    return dict(os.environ) | switches
+    return dict(os.environ) | switches | data_variable()

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from coursekit.course.files import write_all, write_whole
-from coursekit.course.fingerprints import NOTEBOOK_SUFFIXES, content_hash, fingerprints
+from coursekit.course.fingerprints import NOTEBOOK_SUFFIXES, content_hash, hashes_of
 from coursekit.errors import InputError
 
 VERSION = 2
@@ -40,7 +40,7 @@ class Ledger:
 
     def enter(self, name: str, content: bytes) -> None:
         """Note `content` as the latest version of `name`."""
-        new = [*fingerprints(name, content)][::-1]
+        new = [*hashes_of(name, content)][::-1]
         self.files[name] = [key for key in self.files.get(name, []) if key not in new] + new
 
     def is_latest(self, name: str, content: bytes) -> bool:
@@ -52,7 +52,7 @@ class Ledger:
         if path.is_symlink() or not path.is_file():
             return False
         ours = self.files.get(name, [])
-        return any(key in ours for key in fingerprints(name, path.read_bytes()))
+        return any(key in ours for key in hashes_of(name, path.read_bytes()))
 
     def may_write(self, name: str, place: str | None = None) -> bool:
         """Would writing a version of `name` at `place` cost nobody their work?"""

@@ -4,12 +4,13 @@ import re
 from importlib.resources import files
 
 import jinja2
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from coursekit.course.analysis import pictures, steps
 from coursekit.course.analysis.analysis import Analysis
 from coursekit.course.analysis.findings import effects, finding
 from coursekit.course.analysis.folder import Folder
+from coursekit.course.backticks import with_code
 from coursekit.course.material import material
 
 REPORT, NOTEBOOK = "report.html", "analysis.ipynb"
@@ -41,7 +42,7 @@ def write(analysis: Analysis, title: str, notebook: bytes, folder: Folder) -> di
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
     )
     pages.filters |= {"figure": finding.figure, "percent": finding.percent, "span": finding.span}
-    pages.filters["with_code"] = _with_code
+    pages.filters["with_code"] = with_code
     shown = [each.topic for each in analysis.findings if each.level != "nothing found"]
     with steps.cautions():
         drawn = {topic: pictures.of_finding(topic, analysis) for topic in shown}
@@ -61,11 +62,6 @@ def write(analysis: Analysis, title: str, notebook: bytes, folder: Folder) -> di
         METRICS=METRICS,
     )
     return {REPORT: folder.put(REPORT, page.encode(errors="replace")), NOTEBOOK: notebook_name}
-
-
-def _with_code(advice: str) -> Markup:
-    """Our own advice, whose backticks mark code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(advice))))
 
 
 def _style() -> Markup:

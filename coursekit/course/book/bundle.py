@@ -10,14 +10,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from coursekit.course.book.web import TEMPLATES
-from coursekit.course.edition import SEED_LINE
+from coursekit.course.edition import reseeded
 from coursekit.course.exercises import attachments, generate, leaks, master
 from coursekit.course.exercises.handout import given_files
-from coursekit.course.files import as_zip, contents_of, write_all, write_whole
+from coursekit.course.files import PRIVATE, as_zip, contents_of, write_all, write_whole
 from coursekit.course.settings import Settings
 from coursekit.errors import InputError
 
-PRIVATE = shutil.ignore_patterns(".*", "__pycache__", "fraudidx*")
+NOT_COPIED = shutil.ignore_patterns(*(f"{start}*" for start in PRIVATE))
 LINK_TO_A_PAGE = re.compile(r"\[([^\[\]]*)\]\(([\w./-]+\.md)(?:#[^)\s]*)?\)")
 
 
@@ -75,14 +75,13 @@ def write_wheel(root: Path, settings: Settings, folder: Path, solved: Sequence[s
 def _write_project(root: Path, settings: Settings, project: Path, solved: Sequence[str]) -> None:
     """A copy of the course under this edition's seed, with only the `solved` chapters' masters."""
     for name in "coursekit", "chapters", "data":
-        shutil.copytree(root / name, project / name, ignore=PRIVATE)
+        shutil.copytree(root / name, project / name, ignore=NOT_COPIED)
     for path in [root / "README.md", *root.glob("LICEN[CS]E*")]:
         if path.is_file():
             shutil.copyfile(path, project / path.name)
     for path in (project / "chapters").glob("[0-9]*.md"):
         if path.stem in settings.chapters:
-            text = SEED_LINE.sub(rf"\g<1>{settings.seed}", path.read_text(encoding="utf-8-sig"))
-            path.write_bytes(text.encode())
+            path.write_bytes(reseeded(path.read_text(encoding="utf-8-sig"), settings.seed).encode())
         else:
             path.unlink()
     write_exercises(root, settings, project / "exercises")

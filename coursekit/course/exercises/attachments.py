@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote
 
+from coursekit.course.files import is_private
+from coursekit.course.fingerprints import NOTEBOOK_SUFFIXES
+
 QUOTED = r"""["']([^"'\n{}]{1,200}\.\w{1,8})(?=["'])"""
 READ = re.compile(rf"\bread_\w+\(\s*r?{QUOTED}")
 WRITTEN = re.compile(rf"\b(?:to_\w+|save\w*)\(\s*r?{QUOTED}|\bopen\(\s*r?{QUOTED}.,\s*.[wax]")
 LINKED = re.compile(r"\]\(([^()\s]+)\)")
-NOTEBOOKS = (".md", ".ipynb")
 
 
 def quoted_in(code: str, folder: Path) -> set[str]:
@@ -45,8 +47,10 @@ def of_chapter(path: Path) -> set[Path]:
 def beside(chapter: Path) -> dict[str, bytes]:
     """The contents of those of a chapter's files that lie in its own folder, by their names."""
     near = sorted(path for path in of_chapter(chapter) if path.is_relative_to(chapter.parent))
-    public = (path for path in near if not path.name.startswith((".", "fraudidx")))
-    return {path.relative_to(chapter.parent).as_posix(): path.read_bytes() for path in public}
+    names = (path.relative_to(chapter.parent) for path in near)
+    return {
+        one.as_posix(): (chapter.parent / one).read_bytes() for one in names if not is_private(one)
+    }
 
 
 def _without_comments(code: str) -> str:
@@ -54,5 +58,5 @@ def _without_comments(code: str) -> str:
 
 
 def _existing(names: Iterable[str], folder: Path) -> set[str]:
-    paths = (posixpath.normpath(name) for name in names if not name.endswith(NOTEBOOKS))
+    paths = (posixpath.normpath(name) for name in names if not name.endswith(NOTEBOOK_SUFFIXES))
     return {name for name in paths if (folder / name).is_file()}

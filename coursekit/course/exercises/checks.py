@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 
 from coursekit.course.exercises.keys import Key
 from coursekit.course.exercises.quiz import Quiz
-from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.fingerprints import fingerprint
 from coursekit.errors import InputError
 
 FORMAT = 2

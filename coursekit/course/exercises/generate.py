@@ -17,7 +17,7 @@ from coursekit.course.exercises.checks import PACKED, Checks
 from coursekit.course.exercises.handout import OF_A_CHAPTER, given_files
 from coursekit.course.exercises.master import Master, read_all
 from coursekit.course.exercises.pool import shipped
-from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.fingerprints import fingerprint
 from coursekit.course.ledger import Ledger
 from coursekit.errors import InputError
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from coursekit.course.cells import tags
-from coursekit.course.edition import SEED_LINE
+from coursekit.course.edition import reseeded
 from coursekit.course.exercises.handout import given_files
 from coursekit.course.exercises.judge import Judge, Verdict
 from coursekit.course.exercises.marking import Start, mark
@@ -34,9 +34,8 @@ def grade_notebook(
 
 def _restored(submission: Submission, master: Master, seed: int) -> list[str]:
     """The student's cells, after the instructor's copy of those that the exercise came with."""
-    preamble = SEED_LINE.sub(f"SEED = {seed}", master.preamble)
     is_whole = set(master.given) <= set(submission.cells)
     # Our figures take time, and nothing depends on them.
     figures = {cell.source for cell in master.cells if "figure" in tags(cell)}
     own = [cell for cell in submission.cells if cell not in figures]
-    return [preamble, *([] if is_whole else master.given), *own]
+    return [reseeded(master.preamble, seed), *([] if is_whole else master.given), *own]

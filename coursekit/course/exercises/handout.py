@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 
 from coursekit.course.exercises import replay
 from coursekit.course.exercises.attachments import lacking, linked_in, quoted_in, written_by
-from coursekit.course.exercises.markers import CODE, split
+from coursekit.course.exercises.markers import without_hidden
 from coursekit.course.exercises.master import EXAMS, Master
-from coursekit.course.files import write_all
+from coursekit.course.files import is_private, write_all
 from coursekit.course.fingerprints import content_hash
 from coursekit.errors import InputError
 
@@ -59,7 +59,7 @@ def _given(master: Master) -> set[str]:
     )
     solutions = [problem.solution for problem in master.problems]
     checks = [master.shared, *(problem.check for problem in master.problems)]
-    open_checks = [split(check, CODE, "HIDDEN", "pass")[0] for check in checks]
+    open_checks = [without_hidden(check) for check in checks]
     if lost := lacking("\n".join([code, *solutions, *checks]), master.folder):
         raise InputError(f"{master.name} reads {lost[0]}, which is not in {master.folder}.")
     given = named(code, *replay.leading_to("data", open_checks[:1]))
@@ -83,5 +83,4 @@ def _can_go(name: str, master: Master) -> bool:
     """Whether a file is the master's own or a chapter's, and not hidden, elsewhere or an exam's."""
     path = PurePosixPath(name if master.is_exam else name.removeprefix(OF_A_CHAPTER))
     is_elsewhere = path.is_absolute() or ":" in name or "\\" in name
-    is_private = any(part.startswith((".", "fraudidx")) for part in path.parts)
-    return not (is_elsewhere or is_private or path.parts[0].casefold() == EXAMS)
+    return not (is_elsewhere or is_private(path) or path.parts[0].casefold() == EXAMS)

@@ -15,8 +15,9 @@ from coursekit.course.exercises.answers import UNRECOGNISED, Wrong, expect
 from coursekit.course.exercises.calls import Ask, StandIn, value_of
 from coursekit.course.exercises.checks import Checks, Question, options, seal
 from coursekit.course.exercises.plain import Blank, checksum
-from coursekit.course.exercises.seeds import canonical, fingerprint, personal_rng
+from coursekit.course.exercises.seeds import canonical, personal_rng
 from coursekit.course.exercises.turns import turn
+from coursekit.course.fingerprints import fingerprint
 from coursekit.errors import InputError
 
 NOT_ANSWERED = "not answered yet"

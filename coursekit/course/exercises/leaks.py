@@ -17,7 +17,7 @@ from coursekit.course.exercises.master import EXAMS, Master
 
 RUN = 16  # this many words in a row are no coincidence
 SHORTEST = 8  # a shorter secret is looked for whole, and one shorter than this cannot be told apart
-PACKED = re.compile(r"eyJmb3JtYXQi[\w+/=\s]+")  # how `{"format"` starts in base64
+BASE64_CHECKS = re.compile(r"eyJmb3JtYXQi[\w+/=\s]+")  # how `{"format"` starts in base64
 NOT_TEXT = (".png", ".jpg", ".gif", ".ico", ".woff", ".woff2", ".ttf", ".otf", ".eot", ".pyc")
 Words = tuple[str, ...]
 
@@ -103,7 +103,7 @@ def _texts(name: str, content: bytes) -> Iterator[tuple[str, str]]:
         yield name, text
         if name.endswith((".html", ".htm", ".xml")):
             yield name, html.unescape(re.sub(r"<[^<>]*>", " ", text))
-        for packed in PACKED.findall(text):
+        for packed in BASE64_CHECKS.findall(text):
             letters = re.sub(r"[\s=_]", "", packed)
             whole = letters[: len(letters) // 4 * 4]
             yield f"{name} (its packed checks)", base64.b64decode(whole).decode(errors="replace")

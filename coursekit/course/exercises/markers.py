@@ -35,8 +35,19 @@ def split(source: str, form: str, kind: str, stub: str = "") -> tuple[str, list[
     return "\n".join(kept).strip(), regions
 
 
+def without_hidden(code: str, stub: str = "pass") -> str:
+    """A check as a student's notebook has it."""
+    return split(code, CODE, "HIDDEN", stub)[0]
+
+
+def hidden_in(code: str) -> list[str]:
+    """The regions of a check that only the grader has."""
+    return split(code, CODE, "HIDDEN")[1]
+
+
 def _resembles_marker(line: str) -> bool:
     comment = re.search(r"(?:^\W*|#|<!--)([^#<]*)$", line)
     words = " ".join(re.findall(r"[A-Z]+", comment[1].upper())) if comment else ""
     shouted = re.search(r"\b(SOLUTIONS?|HIDDEN)\b", line)
-    return bool(shouted or difflib.get_close_matches(words, MARKERS, cutoff=0.8))
+    is_short = 0 < len(words) < 2 * max(map(len, MARKERS))  # difflib is too slow for every line
+    return bool(shouted or (is_short and difflib.get_close_matches(words, MARKERS, cutoff=0.8)))

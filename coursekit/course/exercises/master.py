@@ -14,10 +14,9 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from coursekit.course.cells import tags
 from coursekit.course.edition import SEED_LINE
 from coursekit.course.exercises.checks import FORMAT, Checks
-from coursekit.course.exercises.markers import CODE, TEXT, split
+from coursekit.course.exercises.markers import CODE, TEXT, hidden_in, split, without_hidden
 from coursekit.course.exercises.problem import Problem
 from coursekit.course.exercises.quiz import Quiz, read_quiz
-from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.exercises.turns import turn
 from coursekit.course.exercises.written import (
     HEADING,
@@ -27,6 +26,7 @@ from coursekit.course.exercises.written import (
     read_written,
     unnumbered,
 )
+from coursekit.course.fingerprints import fingerprint
 from coursekit.errors import InputError, require_choice
 
 KINDS = ("write", "analyse", "debug", "choose")
@@ -62,11 +62,19 @@ class Master:
 
     @property
     def given(self) -> list[str]:
-        """The cells of code that students get ready-made, but for those that only draw."""
+        """The cells of code that students get ready-made, except those that only draw."""
         return [step for step in self.steps if isinstance(step, str)]
 
+    @property
+    def solved(self) -> list[str]:
+        """The code after the checks cell, with each question answered by its solution."""
+        return [step if isinstance(step, str) else step.solution for step in self.steps]
+
+    def written_question(self, name: str) -> Written:
+        return {one.name: one for one in self.written}[name]
+
     def checks(self, seed: int, hidden: bool, version: int = FORMAT) -> Checks:
-        """The checks of `grade` for a notebook of this version or, if not `hidden`, its own."""
+        """The checks for a notebook of this version. Only `grade` gets the `hidden` parts."""
         # An exam ships no key that could be copied, and version 1 allowed typed numbers.
         on_unseen_data = hidden and version > 1 and not self.is_exam
         with turn(str(self.folder)):  # A question's examples are run.
@@ -74,7 +82,7 @@ class Master:
         return Checks(
             exercise=self.name,
             edition=seed,
-            shared=self.shared if hidden else split(self.shared, CODE, "HIDDEN", "pass")[0],
+            shared=self.shared if hidden else without_hidden(self.shared),
             questions=questions,
             written={answer.title: answer.points for answer in self.written},
             names={answer.title: answer.name for answer in self.written},
@@ -88,7 +96,7 @@ class Master:
 
     @cached_property
     def wording(self) -> dict[str, str]:
-        """A fingerprint of each question's section, and under "" one of how the data are made."""
+        """A fingerprint of each question's section, by name. That of the data has an empty name."""
         sections: dict[str, list[str]] = {}
         title = ""
         for cell in self.cells:
@@ -96,10 +104,10 @@ class Master:
                 title = [title, *HEADING.findall(cell.source)][-1]
             words = cell.source.replace(title, unnumbered(title)).split()
             sections.setdefault(title, []).extend(words)
-        wording = {"": [self.preamble, split(self.shared, CODE, "HIDDEN")[0]]}
+        wording = {"": [self.preamble, without_hidden(self.shared, stub="")]}
         wording |= {answer.name: sections[answer.title] for answer in self.written}
         for problem in self.problems:
-            check, parts = split(problem.check, CODE, "HIDDEN")[0], problem.settings.get("parts")
+            check, parts = without_hidden(problem.check, stub=""), problem.settings.get("parts")
             wording[problem.name] = [*sections.get(problem.title, []), check, str(parts)]
         return {name: fingerprint(*words)[:12] for name, words in wording.items()}
 
@@ -139,10 +147,10 @@ def _add_code(master: Master, cell: NotebookNode, heading: str) -> None:
     elif "check" in tags(cell):
         _require(master.problems and not master.problems[-1].check, "A check follows its question.")
         master.problems[-1].check = cell.source
-        master.secrets += split(cell.source, CODE, "HIDDEN")[1]
+        master.secrets += hidden_in(cell.source)
     elif "checks" in tags(cell):
         _require(not master.shared, "Only one cell is tagged `checks`.")
-        hidden = split(cell.source, CODE, "HIDDEN")[1]
+        hidden = hidden_in(cell.source)
         _require(not (hidden and master.is_exam), "Nothing can be hidden in an exam's data.")
         master.shared = cell.source
         master.secrets += hidden
@@ -161,9 +169,8 @@ def _add_problem(master: Master, cell: NotebookNode, heading: str) -> None:
     stub = "return ..." if f"def {name}(" in cell.source else f"{name} = ..."
     blank, regions = split(cell.source, CODE, "SOLUTION", f"{stub}  # your answer")
     _require(len(regions) == 1, "Mark the answer with one pair of solution markers.")
-    earlier = [step if isinstance(step, str) else step.solution for step in master.steps]
-    settings = dict(cell.metadata)
-    problem = Problem(name, heading, settings, cell.source, blank, [master.preamble, *earlier])
+    earlier = [master.preamble, *master.solved]
+    problem = Problem(name, heading, dict(cell.metadata), cell.source, blank, earlier)
     master.problems.append(problem)
     master.steps.append(problem)
     master.secrets += regions

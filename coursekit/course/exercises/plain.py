@@ -60,9 +60,8 @@ def decode(plain: Any) -> Any:
         case list():
             return [decode(item) for item in plain]
         case {"array": [items, kind]}:
-            return np.array(items, {"b": bool, "i": int, "u": int, "f": float}.get(kind, object))[
-                ()
-            ]
+            dtype = {"b": bool, "i": int, "u": int, "f": float}.get(kind, object)
+            return np.array(items, dtype)[()]
         case {"series": [values, index]}:
             return pd.Series(np.atleast_1d(decode(values)), index=_labels(index))
         case {"frame": [columns, names, index]}:

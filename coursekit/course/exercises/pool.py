@@ -15,7 +15,7 @@ from coursekit.course.exercises.checks import Checks, Practice, Question
 from coursekit.course.exercises.handout import as_handed_out, file_hashes
 from coursekit.course.exercises.judge import Judge
 from coursekit.course.exercises.keys import RIGHT, right_parts
-from coursekit.course.exercises.markers import CODE, split
+from coursekit.course.exercises.markers import hidden_in
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.plain import checksum
 from coursekit.errors import InputError
@@ -64,7 +64,7 @@ def _hardly_varies(question: Question, pool: list[Practice]) -> bool:
 def _pool(master: Master, public: Checks) -> list[Practice]:
     """Data sets whose first draw passes the hidden tests, and which can be made without them."""
     seed, shared = public.edition, master.shared
-    for region in split(shared, CODE, "HIDDEN")[1]:
+    for region in hidden_in(shared):
         shared = shared.replace(region, re.sub(r"(?m)continue$", "raise StopIteration", region))
     first_draw = replace(master.checks(seed, hidden=True), shared=shared, secret="")
     own_data = [question for question in first_draw.questions if question.parts]

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from coursekit.course.exercises import replay, student
-from coursekit.course.exercises.checks import Question, options, seal
+from coursekit.course.exercises.checks import FORMAT, Question, options, seal
 from coursekit.course.exercises.keys import RIGHT
-from coursekit.course.exercises.markers import CODE, split
-from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.exercises.markers import without_hidden
+from coursekit.course.fingerprints import fingerprint
 from coursekit.errors import InputError
 
 # What would do a question's work for the student. The top of each exercise states this rule.
@@ -40,6 +40,10 @@ class Problem:
         return self.settings["kind"]
 
     @property
+    def points(self) -> float:
+        return self.settings["points"]
+
+    @property
     def is_function(self) -> bool:
         return f"def {self.name}(" in self.stub
 
@@ -47,11 +51,9 @@ class Problem:
     def is_own_data(self) -> bool:
         return not self.is_function and self.kind != "choose"
 
-    def question(self, hidden: bool, version: int = 2) -> Question:
+    def question(self, hidden: bool, version: int = FORMAT) -> Question:
         """The question as `grade` asks it or, without what is hidden, as the notebook does."""
-        question = Question(
-            self.name, self.title, self.kind, self.settings["points"], self.is_function
-        )
+        question = Question(self.name, self.title, self.kind, self.points, self.is_function)
         hints = {name: hint for name, hint, _ in self.mistakes}
         if self.kind == "choose":
             picks = [self.solution, *(code for *_, code in self.mistakes)]
@@ -62,7 +64,7 @@ class Problem:
         if self.is_own_data:
             programs = self.programs if hidden else {}
             return replace(question, hints=hints, parts=self.settings["parts"], programs=programs)
-        check = self.check if hidden else split(self.check, CODE, "HIDDEN", "pass")[0]
+        check = self.check if hidden else without_hidden(self.check)
         forbid = [] if self.settings.get("tools") == "any" else READY_MADE
         if version == 1:  # Those notebooks stated no more than this rule.
             forbid = ["coursekit"] if self.kind == "write" else []
@@ -76,14 +78,14 @@ class Problem:
             secret=fingerprint(self.solution, self.explanation) if hidden else "",
         )
 
-    def program(self, code: str) -> list[str]:
-        """All that must run for this code to give its answer."""
-        return replay.leading_to(self.name, [*self.earlier, code])
-
     @cached_property
     def programs(self) -> dict[str, list[str]]:
+        """All that must run for the solution, and for each mistake, to give its answer."""
         codes = {RIGHT: self.solution} | {name: code for name, _, code in self.mistakes}
-        return {name: self.program(code) for name, code in codes.items()}
+        return {
+            name: replay.leading_to(self.name, [*self.earlier, code])
+            for name, code in codes.items()
+        }
 
     @cached_property
     def examples(self) -> dict[str, str]:
@@ -128,7 +130,7 @@ class Problem:
             )
 
     def fault(self) -> str:
-        """What the question lacks, if anything."""
+        """A sentence on what the question lacks, or an empty text."""
         is_choice, parts = self.kind == "choose", self.settings.get("parts")
         has_parts = isinstance(parts, dict) and all(
             re.fullmatch(r"[\d.e-]+%?", str(tolerance)) for tolerance in parts.values()

@@ -7,7 +7,7 @@ from coursekit.course.exercises.written import HEADING
 from coursekit.errors import InputError
 
 OPTION = re.compile(r"^[-*] +\*\*([a-z])\.\*\* +(.+(?:\n +\S.*)*)", re.MULTILINE)
-RIGHT = "Right. "
+PRAISE = "Right. "
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Quiz:
         picked = str(letter).strip(" .()").casefold()
         if letter is ... or picked not in self.options:
             return f"· Put one of the letters {', '.join(self.options)} in quotes."
-        verdict = f"✓ {RIGHT}" if picked == self.right else "✗ "
+        verdict = f"✓ {PRAISE}" if picked == self.right else "✗ "
         return verdict + self.explanations[picked]
 
 
@@ -38,12 +38,12 @@ def read_quiz(name: str, title: str, text: str, solution: str) -> Quiz:
         {letter: " ".join(words.split()) for letter, words in OPTION.findall(source)}
         for source in (text, solution)
     )
-    right = [letter for letter, reason in reasons.items() if reason.startswith(RIGHT)]
+    right = [letter for letter, reason in reasons.items() if reason.startswith(PRAISE)]
     if len(offered) < 2 or set(offered) != set(reasons) or len(right) != 1:
         raise InputError(
             "A quiz question lists its options as `- **a.** …`, and explains each in the same "
-            f"form between solution markers. Just one explanation starts with `{RIGHT.strip()}`"
+            f"form between solution markers. Just one explanation starts with `{PRAISE.strip()}`"
         )
     prompt = OPTION.sub("", HEADING.sub("", text)).strip()
-    explanations = {letter: reason.removeprefix(RIGHT) for letter, reason in reasons.items()}
+    explanations = {letter: reason.removeprefix(PRAISE) for letter, reason in reasons.items()}
     return Quiz(name, title, prompt, offered, right[0], explanations)

@@ -1,9 +1,10 @@
 """From a student's ID and the edition's seed to a random stream that is theirs alone."""
 
-import hashlib
 import unicodedata
 
 import numpy as np
+
+from coursekit.course.fingerprints import fingerprint
 
 
 def canonical(student: object) -> str:
@@ -11,11 +12,6 @@ def canonical(student: object) -> str:
     text = "".join(unicodedata.normalize("NFKC", str(student)).casefold().split())
     # A spreadsheet drops the leading zeros of a number, so they cannot be part of an ID.
     return (text.lstrip("0") or "0") if text.isdecimal() else text
-
-
-def fingerprint(*parts: object) -> str:
-    """A short text that stands for these parts, and is the same on every machine."""
-    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()
 
 
 def personal_rng(student: object, seed: int, *purpose: str) -> np.random.Generator:

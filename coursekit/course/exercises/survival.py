@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.course.exercises.judge import Verdict
+from coursekit.course.exercises.judge import Verdict, within
 from coursekit.course.exercises.master import Master
 from coursekit.course.exercises.mutants import mutants
 from coursekit.course.exercises.plain import decode
@@ -88,8 +88,13 @@ def _outcome(
 ) -> tuple[Verdict, str]:
     """The verdict on some code, and all that it returned to the check and for the examples."""
     replies: list[dict[str, Any]] = []
+
+    def ask(request: dict[str, Any]) -> dict[str, Any]:
+        replies.append(within(namespace)(request))
+        return replies[-1]
+
     try:
-        ask = student.asking(student.attempt(problem, code, names), replies)
+        namespace = student.attempt(problem, code, names)
     except Exception:
         return Verdict("wrong"), ""
     verdict = student.judge.verdict(student.questions[problem.name], ask)

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from coursekit.course.exercises import replay
-from coursekit.course.exercises.calls import Ask
 from coursekit.course.exercises.checks import Checks, options
 from coursekit.course.exercises.judge import Judge, Verdict, within
 from coursekit.course.exercises.keys import ANY, ANY_WRONG, RIGHT
@@ -32,10 +31,10 @@ class Student:
         self.questions = {question.name: question for question in checks.questions}
         self.before: dict[str, dict[str, Any]] = {}  # the notebook's names at each question
         namespace = replay.run([master.preamble], self.judge.data())
-        for step in master.steps:
+        for step, code in zip(master.steps, master.solved, strict=True):
             if isinstance(step, Problem):
                 self.before[step.name] = dict(namespace)
-            replay.run_in(namespace, [step if isinstance(step, str) else step.solution])
+            replay.run_in(namespace, [code])
 
     def attempt(
         self, problem: Problem, code: str, names: dict[str, Any] | None = None
@@ -49,16 +48,6 @@ class Student:
         """The verdict on this code as the answer."""
         ask = within(self.attempt(problem, code))
         return self.judge.verdict(self.questions[problem.name], ask)
-
-    @staticmethod
-    def asking(namespace: dict[str, Any], replies: list[dict[str, Any]]) -> Ask:
-        """A way to ask a notebook that also keeps its replies."""
-
-        def ask(request: dict[str, Any]) -> dict[str, Any]:
-            replies.append(reply := within(namespace)(request))
-            return reply
-
-        return ask
 
 
 def verify(master: Master, seed: int, ids: int = IDS) -> tuple[list[str], dict[str, float]]:

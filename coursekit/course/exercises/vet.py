@@ -52,8 +52,9 @@ def _faults(path: Path, ids: int, seed: int | None, list_equivalent: bool) -> li
 
 def _when_graded(master: Master, seed: int) -> list[str]:
     """What goes wrong when the solutions are handed in, and run in a folder of their own."""
-    cells = [step if isinstance(step, str) else step.solution for step in master.steps]
-    verdicts, failures = grade_notebook(master, Submission(cells, ""), seed, spawned, SECONDS)
+    verdicts, failures = grade_notebook(
+        master, Submission(master.solved, ""), seed, spawned, SECONDS
+    )
     return failures + [
         f"{name}: handed in, the solution is {verdict.status}. {verdict.message}"
         for name, verdict in verdicts.items()

@@ -18,7 +18,7 @@ import coursekit
 from coursekit.course import settings
 from coursekit.course.exercises.process import SECONDS, Process, environment, spawned
 from coursekit.course.exercises.seeds import canonical
-from coursekit.course.files import as_zip, write_whole
+from coursekit.course.files import as_zip, is_private, write_whole
 from coursekit.course.grading.collect import Source
 from coursekit.course.grading.command import gradebook_folder
 from coursekit.course.grading.course import Course, find_root
@@ -64,7 +64,7 @@ def make(
     files |= _packed("course", course.root, needed) | _library()
     path = out or folder / f"autograder-{name}.zip"
     write_whole(path, as_zip(files))
-    points = shown(sum(problem.settings["points"] for problem in problems))
+    points = shown(sum(problem.points for problem in problems))
     print(f"Upload {path} to Gradescope, with {points} autograder points. It holds solutions.")
     if not old_copies:
         print("If your class has the notebooks of release 0.1, make it again with --old-copies.")
@@ -78,7 +78,7 @@ def _packed(folder: str, root: Path, paths: list[Path]) -> dict[str, bytes]:
     return {
         f"{folder}/{name.as_posix()}": path.read_bytes()
         for path, name in names.items()
-        if not any(part.startswith((".", "__pycache__", "fraudidx")) for part in name.parts)
+        if not is_private(name)
     }
 
 
@@ -160,7 +160,7 @@ def _graded(
         result = course.mark(content, reading, _as_nobody, SECONDS)
     marks = []
     for problem in course.masters[reading.exercise].problems:
-        (status, message, _), points = result.verdicts[problem.name], problem.settings["points"]
+        (status, message, _), points = result.verdicts[problem.name], problem.points
         marks.append(
             Mark(problem.name, problem.title, points, points * (status == "right"), status, message)
         )

@@ -1,7 +1,6 @@
 """`coursekit grade`."""
 
 import sys
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from coursekit.course import settings
 from coursekit.course.exercises.process import SECONDS
-from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.grading import migrate
 from coursekit.course.grading.collect import Source
 from coursekit.course.grading.course import Course, find_root
@@ -21,6 +19,7 @@ from coursekit.course.grading.roster import read_roster
 from coursekit.course.grading.runner import run_all
 from coursekit.course.grading.sandbox import confinement
 from coursekit.course.grading.term import Term
+from coursekit.course.grading.terminal import report
 from coursekit.errors import InputError, require_count
 
 
@@ -41,12 +40,12 @@ def grade(
     folder = out or gradebook_folder(course)
     old = [source for source in sources if migrate.is_old(source)]
     if any(folder.resolve() == source.resolve() for source in sources if source not in old):
-        raise InputError(f"--out is the folder of submissions. Give another, such as {out}-grades.")
+        raise InputError(
+            f"--out is the folder of submissions. Give another, such as {folder}-grades."
+        )
     downloads = [Source(source, skipped=folder) for source in sources if source not in old]
     lists = [read_roster(path) for path in rosters]
-    with closing(
-        open_gradebook(folder, course, old, must_exist=not sources and not rosters)
-    ) as book:
+    with closing(open_gradebook(folder, course, old, must_exist=not (sources or rosters))) as book:
         intake = Intake(book, course, time)
         given = [digest for source in downloads for digest in intake.add(source)]
         intake.read_new_questions()
@@ -97,12 +96,11 @@ def _add_roster(roster: Roster, intake: Intake, given: set[str]) -> None:
         sent = [file for file in intake.files if file.sender.kind == "moodle"]
         along = [file for file in sent if file.digest in given] or sent
         roster.exercise = along[-1].assignment if along else ""
-    people = fingerprint(roster.people, roster.worksheet, roster.exercise)
-    latest = intake.book.rosters()[::-1]
-    same_kind = (one for one in latest if one.exercise == roster.exercise)
-    if people not in [
-        fingerprint(one.people, one.worksheet, one.exercise) for one in [*same_kind][:1]
-    ]:
+    earlier = [one for one in intake.book.rosters() if one.exercise == roster.exercise]
+    if not earlier or (earlier[-1].people, earlier[-1].worksheet) != (
+        roster.people,
+        roster.worksheet,
+    ):
         roster.run = intake.run
         intake.book.add_roster(roster)
 
@@ -119,46 +117,3 @@ def _require_edition(seed: int, intake: Intake, given: list[str]) -> None:
 
 def _quoted(path: Path) -> str:
     return f'"{path}"' if " " in str(path) else str(path)
-
-
-def _some(students: list[str]) -> str:
-    return ", ".join(students[:8]) + (f" and {len(students) - 8} more" if students[8:] else "")
-
-
-def _missed_as_worded_before(term: Term, exercise: str) -> dict[str, list[str]]:
-    """By question, those whose answer may have been right for what they were asked."""
-    students = defaultdict(list)
-    for one in term.grades(exercise):
-        for mark in one.marks:
-            is_missed = mark.status == "wrong" and mark.typed is None
-            if one.file and is_missed and term.course.is_reworded(one.file.reading, mark.question):
-                students[mark.title].append(one.person.id)
-    return students
-
-
-def report(term: Term, command: str) -> None:
-    """Print where each exercise stands, and what to do next."""
-    for exercise in term.exercises:
-        summary = term.summary(exercise)
-        print(f"{exercise}: {summary}")
-        if len(summary.editions) > 1:
-            mixture = ", ".join(f"{n} of {seed}" for seed, n in summary.editions.most_common())
-            print(f"  The editions differ: {mixture}. To accept only one, pass --seed.")
-        if stopped := [
-            one.person.id for one in summary.grades if one.marks and one.result and one.result.stops
-        ]:
-            print(f"  Stopped at a limit: {_some(stopped)}.")
-        for title, students in _missed_as_worded_before(term, exercise).items():
-            print(f"  “{title}” has changed since these got it, and missed it: {_some(students)}.")
-        if summary.unsettled:
-            print(f"  Students who need your attention: {len(summary.unsettled)}.")
-        if summary.to_mark:
-            partly = " The scores leave them out." * summary.is_partial
-            print(f"  Written answers to mark: {summary.to_mark.total()}.{partly}")
-    for exercise in term.without_master:
-        print(
-            f"{exercise}: its marks are kept, but not shown, since solutions/ has no such master."
-        )
-    folder = term.book.folder
-    print(f"The marks are in {folder / 'grades.csv'}, and the totals in {folder / 'term.csv'}.")
-    print(f"To mark and to decide, run `{command}`.")

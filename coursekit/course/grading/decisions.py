@@ -13,16 +13,15 @@ MOST_COMMENT = 10_000
 
 
 def about_student(kind: str, grade: Grade, value: dict[str, Any] | None) -> Decision:
-    """It notes their newest file, which finds them under any later name and shows what is new."""
-    newest = {"newest": grade.files[-1].id if grade.files else 0}
+    """A decision about a student. It records their newest file, by which a later roster can find
+    them under another ID, and by which a file that comes afterwards is noticed."""
     exercise = "" if kind == "left" else grade.exercise
-    return Decision(
-        kind, exercise, grade.person.id, value=None if value is None else value | newest
-    )
+    value = None if value is None else value | {"newest": grade.newest}
+    return Decision(kind, exercise, grade.person.id, value=value)
 
 
 def about_file(kind: str, file: File, value: dict[str, Any] | None) -> Decision:
-    """One of `owner`, `edition` and `exercise`."""
+    """A decision about a file's `owner`, `edition` or `exercise`."""
     return Decision(kind, file.reading.exercise or file.assignment, str(file.id), value=value)
 
 
@@ -34,19 +33,25 @@ def marking(
     comment: str = "",
     ticked: list[str] | None = None,
 ) -> Decision:
-    """A mark, a comment or the lines of a rubric, for one answer. With none, it withdraws."""
+    """A mark, a comment or the lines of a rubric, for one answer."""
     exercise, lines = file.reading.exercise, None
     if len(comment) > MOST_COMMENT:
         raise InputError(f"A comment is limited to {MOST_COMMENT:,} characters.")
     if ticked is not None:
-        written = {one.name: one for one in term.course.masters[exercise].written}
-        rubric = {line.name: line for line in term.rubric(exercise, written[question])}
+        rubric = {line.name: line for line in term.rubric(exercise, question)}
         if not set(ticked) <= set(rubric):
             raise InputError("The rubric has been changed in its master. Reload this page.")
         lines = {name: [rubric[name].points, rubric[name].text] for name in ticked}
-    value = {"mark": mark, "lines": lines, "comment": comment.strip()}
-    is_empty = mark is None and lines is None and not value["comment"]
-    return Decision("mark", exercise, str(file.id), question, None if is_empty else value)
+    value = mark_value(mark, lines, comment.strip())
+    return Decision("mark", exercise, str(file.id), question, value)
+
+
+def mark_value(
+    mark: float | None = None, lines: dict | None = None, comment: str = ""
+) -> dict[str, Any] | None:
+    """What a decision about a mark holds. If it says nothing, it withdraws the one before."""
+    is_empty = mark is None and lines is None and not comment
+    return None if is_empty else {"mark": mark, "lines": lines, "comment": comment}
 
 
 def given(decision: Decision) -> float | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
-from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.fingerprints import fingerprint
 from coursekit.course.grading.course import Course, last_edited
 from coursekit.course.grading.decisions import earlier_mark, marking
 from coursekit.course.grading.forms import decisions_from
@@ -24,7 +24,7 @@ class Conflict(InputError):
 
 
 class Desk:
-    """`notices` are what the last writing of the files had to say."""
+    """An open gradebook. `notices` holds the warnings from when its files were last written."""
 
     def __init__(self, book: Gradebook, course: Course) -> None:
         self.book, self._term = book, Term(book, course)
@@ -32,9 +32,7 @@ class Desk:
 
     def term(self) -> Term:
         """The term as it is now, whatever `grade`, a sheet or an edit of a master has changed."""
-        course = self._term.course
-        if last_edited(course.root) != course.edited:
-            course = Course(course.root)
+        course = self._term.course.up_to_date()
         if course is not self._term.course or self.book.extent() != self._term.extent:
             self._term = Term(self.book, course)
         self._term.refresh()
@@ -60,11 +58,7 @@ class Desk:
         with self.book.transaction():
             term = self.term()
             file = term.files[sent["file"]]
-            exercise = file.reading.exercise
-            written = next(
-                one for one in term.course.masters[exercise].written if one.name == question
-            )
-            most = sum(line.points for line in term.rubric(exercise, written))
+            most = sum(line.points for line in term.rubric(file.reading.exercise, question))
             typed = typed_mark(sent["typed"], most)
             decision = marking(term, file, question, typed, sent["comment"], sent["ticked"])
             decision.origin = f"tab {sent['tab']} {int(sent['count'])}"
@@ -78,8 +72,8 @@ class Desk:
         return decision.id
 
     def set_worth(self, exercise: str, question: str, line: str, typed: str) -> None:
-        written = {one.name: one for one in self.term().course.masters[exercise].written}
-        was = next(one.points for one in written[question].rubric if one.name == line)
+        written = self.term().course.masters[exercise].written_question(question)
+        was = next(one.points for one in written.rubric if one.name == line)
         points = typed_mark(typed, MOST_WORTH)
         value = None if points in (None, was) else {"points": points, "was": was}
         self.book.decide(Decision("worth", exercise, line, question, value, "browser"))
@@ -87,14 +81,11 @@ class Desk:
     def answers(self, exercise: str, question: str) -> dict[str, Any]:
         """A written question's rubric and answers, in an order that gives no name away."""
         term = self.term()
-        written = next(one for one in term.course.masters[exercise].written if one.name == question)
+        written = term.course.masters[exercise].written_question(question)
         answers: dict[int, dict[str, Any]] = {}
         for grade in term.grades(exercise):
-            mark, file = (
-                next((one for one in grade.marks if one.question == question), None),
-                grade.file,
-            )
-            if not mark or not file or grade.status == "excused":
+            mark = next((one for one in grade.marks if one.question == question), None)
+            if not mark or not (file := grade.file) or grade.status == "excused":
                 continue
             held = (mark.revision and term.history[mark.revision - 1].value) or {}
             in_place = file.reading.answers.get(question)
@@ -117,7 +108,7 @@ class Desk:
                 f"{grade.person.name} ({grade.person.id})" if grade.person.name else grade.person.id
             )
             answers.setdefault(file.id, answer)["names"].append(name)
-        rubric = zip(term.rubric(exercise, written), written.rubric, strict=True)
+        rubric = zip(term.rubric(exercise, question), written.rubric, strict=True)
         return {
             "rubric": [vars(line) | {"was": original.points} for line, original in rubric],
             "answers": sorted(
@@ -137,8 +128,7 @@ class Desk:
     def publish(self) -> None:
         """Write the files. This has a connection of its own, so that it can run in a thread."""
         try:
-            course = self._term.course
-            course = course if last_edited(course.root) == course.edited else Course(course.root)
+            course = self._term.course.up_to_date()
             with closing(Gradebook(self.book.folder)) as book, book.publishing():
                 self.notices = publish(Term(book, course))
         except (InputError, OSError) as error:

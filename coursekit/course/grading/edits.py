@@ -9,15 +9,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.files import write_whole
-from coursekit.course.grading.decisions import about_student, earlier_mark, marking
+from coursekit.course.fingerprints import fingerprint
+from coursekit.course.grading.decisions import about_student, earlier_mark, mark_value, marking
 from coursekit.course.grading.grades import Grade
 from coursekit.course.grading.records import Decision
 from coursekit.course.grading.sheets import (
     as_csv,
+    as_number,
+    cell_for,
     one_line,
     read_rows,
+    says_excused,
     shown,
     simplified,
     typed_mark,
@@ -100,16 +103,13 @@ class Sheet:
     def decisions(self, was: dict[str, Any], row: dict[str, str]) -> Iterator[Decision]:
         raise NotImplementedError
 
-    def _remarked(self, file: int, question: str, revision: int, **changes: Any) -> Decision:
+    def _amended(self, file: int, question: str, revision: int, **changes: Any) -> Decision:
         """The mark that holds, with some parts changed."""
         decision = marking(self.term, self.term.files[file], question)
         held = self.term.latest.get(decision.key) or (revision and self.term.history[revision - 1])
-        value = (
-            {"mark": None, "lines": None, "comment": ""} | ((held and held.value) or {}) | changes
-        )
+        value = ((held and held.value) or {}) | changes
         value.pop("remark", None)
-        is_empty = value["mark"] is None and value["lines"] is None and not value["comment"]
-        decision.value = None if is_empty else value
+        decision.value = mark_value(**value)
         return decision
 
 
@@ -120,7 +120,7 @@ def _label(grade: Grade, what: str) -> str:
 
 def _differs(typed: str, was: str) -> bool:
     try:
-        return float(typed.replace(",", ".")) != float(was)
+        return as_number(typed) != float(was)
     except ValueError:
         return typed.split() != was.split()
 
@@ -144,12 +144,9 @@ class WrittenSheet(Sheet):
                 "comment": mark.comment,
                 "question": mark.question,
             }
-            about: dict[str, Any] = {
-                "file": file.id,
-                "revision": mark.revision,
-                "points": mark.points,
-            }
-            about |= {"row": _label(grade, mark.question), "student": grade.person.id}
+            about: dict[str, Any] = {"file": file.id, "revision": mark.revision}
+            about |= {"points": mark.points, "row": _label(grade, mark.question)}
+            about |= {"student": grade.person.id}
             cells = {"student": grade.person.id, "out of": shown(mark.points)}
             cells |= {"earlier mark": earlier_mark(mark), "answer": one_line(mark.answer or "")}
             yield about | open_to_edit, cells | open_to_edit
@@ -163,7 +160,7 @@ class WrittenSheet(Sheet):
         if _differs(row.get("comment", was["comment"]), was["comment"]):
             changes["comment"] = row["comment"]
         if changes:
-            yield self._remarked(was["file"], was["question"], was["revision"], **changes)
+            yield self._amended(was["file"], was["question"], was["revision"], **changes)
 
 
 class GradesSheet(Sheet):
@@ -191,9 +188,8 @@ class GradesSheet(Sheet):
                     "file": grade.file and grade.file.id,
                 }
                 about |= {"marks": marks, "decided": [one.id for one in grade.decided.values()]}
-                paths = dict.fromkeys(
-                    one.path for one in [grade.file] * bool(grade.file) or grade.files if one
-                )
+                files = [grade.file] if grade.file else grade.files
+                paths = dict.fromkeys(one.path for one in files)
                 cells |= {columns[question]: earned for question, (earned, _) in marks.items()}
                 cells |= {"name": grade.person.name, "max_score": shown(grade.max_score)}
                 yield about, cells | {"file": "; ".join(paths)}
@@ -201,10 +197,7 @@ class GradesSheet(Sheet):
     def decisions(self, was: dict[str, Any], row: dict[str, str]) -> Iterator[Decision]:
         exercise, masters = was["exercise"], self.term.course.masters
         names = masters[exercise].names if exercise in masters else []
-        typed = {
-            name: row.get(simplified(f"{exercise}:{name}"), row.get(simplified(name)))
-            for name in names
-        }
+        typed = {name: cell_for(row, exercise, name) for name in names}
         marks = {
             name: cell
             for name, cell in typed.items()
@@ -222,7 +215,7 @@ class GradesSheet(Sheet):
                 raise InputError(f"Work that is not graded has no mark for {question}. {WHERE}")
             (before, revision), mark = was["marks"][question], typed_mark(cell, points[question])
             change += (mark or 0) - float(before or 0)
-            yield self._remarked(was["file"], question, revision, mark=mark, lines=None)
+            yield self._amended(was["file"], question, revision, mark=mark, lines=None)
         yield from self._about_the_whole(grade, was, was | row, totals, change if marks else None)
 
     def _about_the_whole(
@@ -235,7 +228,7 @@ class GradesSheet(Sheet):
     ) -> Iterator[Decision]:
         comment = {"comment": row["note"] if "note" in edited else ""}
         status, score = row["status"].casefold(), row["score"]
-        if edited and {status, score.casefold()} & {"excused", "ex"} and was["status"] != "excused":
+        if edited and says_excused(row) and was["status"] != "excused":
             yield about_student("excuse", grade, comment)
         elif "score" in edited and score and ("status" not in edited or status == "graded"):
             value = typed_mark(score, grade.max_score)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from coursekit.course.exercises.seeds import canonical
-from coursekit.course.exercises.written import Line, Written
+from coursekit.course.exercises.written import Line
 from coursekit.course.grading.course import Course
 from coursekit.course.grading.gradebook import Gradebook
 from coursekit.course.grading.identify import Directory, Identification
@@ -92,14 +92,13 @@ class Facts:
         decision = self.latest.get((kind, exercise, str(subject), question))
         return (decision and decision.value) or {}
 
-    def rubric(self, exercise: str, question: Written) -> list[Line]:
+    def rubric(self, exercise: str, question: str) -> list[Line]:
         """The lines at their present worth: as decided, unless the master was changed since."""
-        decided = [
-            self.value("worth", exercise, line.name, question.name) for line in question.rubric
-        ]
+        lines = self.course.masters[exercise].written_question(question).rubric
+        decided = [self.value("worth", exercise, line.name, question) for line in lines]
         return [
             replace(line, points=said["points"]) if said.get("was") == line.points else line
-            for line, said in zip(question.rubric, decided, strict=True)
+            for line, said in zip(lines, decided, strict=True)
         ]
 
     def decided_about(self, person: Person, exercise: str) -> dict[str, Decision]:

@@ -52,11 +52,10 @@ def decisions_from(form: Mapping[str, str], term: Term) -> list[Decision]:
         file = term.files[int(form["file"])]
         return [marking(term, file, mark.question, typed, comment["comment"] * is_made)]
     # Which file counts, and how late it was, is the same for a whole group.
-    is_shared = kind in ("counts", "late", "noted")
-    sharing = {file.id for file in grade.files[-1:]} if is_shared else set()
-    team = [one for one in term.grades(exercise) if one.files and one.files[-1].id in sharing]
+    is_shared = grade.files and kind in ("counts", "late", "noted")
+    team = [one for one in term.grades(exercise) if one.newest == grade.newest]
     value = _value(kind, form, grade) | comment if is_made else None
-    return [about_student(kind, one, value) for one in team or [grade]]
+    return [about_student(kind, one, value) for one in (team if is_shared else [grade])]
 
 
 def _value(kind: str, form: Mapping[str, str], grade: Grade) -> dict[str, object]:

@@ -5,7 +5,7 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass, field
 
-from coursekit.course.exercises.seeds import fingerprint
+from coursekit.course.fingerprints import fingerprint
 from coursekit.course.grading.marks import Mark
 from coursekit.course.grading.records import Decision, File, Person, Result
 from coursekit.course.grading.sheets import shown
@@ -35,6 +35,11 @@ class Grade:
     def said(self, kind: str) -> dict:
         """The value of the decision of this kind, or nothing."""
         return (self.decided[kind].value or {}) if kind in self.decided else {}
+
+    @property
+    def newest(self) -> int:
+        """The number of the last file that they handed in, or 0."""
+        return self.files[-1].id if self.files else 0
 
     @property
     def stem(self) -> str:

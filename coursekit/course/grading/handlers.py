@@ -139,15 +139,12 @@ class ExercisePage(Page):
     def get(self, exercise: str) -> None:
         term = self.desk.term()
         summary = term.summary(exercise)
-        aside = [
-            file
-            for file in term.files.values()
-            if file.assignment == exercise and not term.claims[file.id].owners
-        ]
-        sources = defaultdict(list)
+        aside, sources = [], defaultdict(list)
         for file in term.files.values():
             if file.assignment == exercise and term.claims[file.id].owners:
                 sources[file.run, file.source].append(file)
+            elif file.assignment == exercise:
+                aside.append(file)
         kinds = {file.sender.kind for grade in summary.grades for file in grade.files}
         self.show(
             "exercise",
@@ -197,11 +194,8 @@ class StudentPage(Page):
             self.set_status(409 if isinstance(error, Conflict) else 400)
             if "student" not in form or "exercise" not in form:
                 raise
-            self.get(
-                problem=f"{error} You had typed: {typed}"
-                if (typed := form.get("comment"))
-                else str(error)
-            )
+            typed = form.get("comment")
+            self.get(problem=f"{error} You had typed: {typed}" if typed else str(error))
             return
         self.redirect(self.settings["base"] + self._destination(form), status=303)
 
@@ -230,8 +224,7 @@ class FeedbackPage(Page):
 class Marking(Page):
     def get(self, exercise: str, question: str) -> None:
         master = self.desk.term().course.masters[exercise]
-        written = {one.name: one for one in master.written}[question]
-        self.show("marking", master=master, question=written)
+        self.show("marking", master=master, question=master.written_question(question))
 
 
 class Answers(Page):

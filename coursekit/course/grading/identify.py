@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from coursekit.course.exercises.seeds import canonical
-from coursekit.course.grading.records import Decision, File, Person, Roster
+from coursekit.course.grading.records import Decision, File, Person, Roster, Sender
 from coursekit.course.grading.roster import (
     in_english,
     joined_names,
@@ -105,7 +105,7 @@ class Directory:
 
     def sending(self, file: File) -> Person | None:
         """The student whom a file's path names."""
-        kind, label, number = file.sender[:3]
+        kind, label, number = file.sender.who
         by_name = self.by_name.get(name_key(label))
         if kind == "canvas":
             return self.by_canvas.get(number) or (
@@ -139,18 +139,17 @@ def _worksheets(rosters: list[Roster], files: list[File]) -> dict[str, Roster]:
     found = {}
     for roster in rosters:
         rows = {participant(row): row for row in map(in_english, roster.worksheet)}
-
-        def is_listed(file: File, rows: dict[str, dict[str, str]] = rows) -> bool:
-            row, label = rows.get(file.sender.number), file.sender.label
-            name = row and row.get("full name", "")
-            return bool(
-                row and (BLIND.match(label) or (name and {*words(name)} <= {*words(label)}))
-            )
-
-        votes = Counter(file.assignment for file in sent if rows and is_listed(file))
+        votes = Counter(file.assignment for file in sent if _is_listed(file.sender, rows))
         if exercise := max(votes, key=votes.__getitem__, default=roster.exercise):
             found[exercise] = roster
     return found
+
+
+def _is_listed(sender: Sender, rows: dict[str, dict[str, str]]) -> bool:
+    """Whether a worksheet has the sender's number, under their name unless names are hidden."""
+    name = rows.get(sender.number, {}).get("full name")
+    is_named = name and {*words(name)} <= {*words(sender.label)}
+    return sender.number in rows and bool(is_named or BLIND.match(sender.label))
 
 
 class Identification:
@@ -188,7 +187,7 @@ class Identification:
             if len(owners) == 1 and not named:
                 self._learn(file, owners[0])
         elif owners := directory.group(file) or ([named] if named else []):
-            self._give(file, self._vetted(file, owners), file.sender[:3])
+            self._give(file, self._vetted(file, owners), file.sender.who)
         else:
             return False
         return True
@@ -214,7 +213,7 @@ class Identification:
             self._give(file, self._vetted(file, [person or self._stranger(file)]), _sender(file))
 
     def _learn(self, file: File, person: Person) -> None:
-        kind, label, number = file.sender[:3]
+        kind, label, number = file.sender.who
         if lasting := _lasting(file):
             self._known[lasting] = person
             person.name = person.name or label
@@ -222,7 +221,7 @@ class Identification:
             person.canvas = [person.name, number, "", "", ""]
 
     def _stranger(self, file: File) -> Person:
-        key = file.sender[:3], file.sender.kind == "file" and file.digest
+        key = file.sender.who, file.sender.kind == "file" and file.digest
         if key not in self._strangers:
             self._strangers[key] = self.directory.stranger(file.sender.label)
         return self._strangers[key]
@@ -250,12 +249,12 @@ class Identification:
 
 def _sender(file: File) -> object:
     """Loose files cannot be told apart by their sender."""
-    return "loose" if file.sender.kind == "file" else file.sender[:3]
+    return "loose" if file.sender.kind == "file" else file.sender.who
 
 
 def _lasting(file: File) -> object:
     """What an LMS calls a sender in every assignment. Two students in Moodle may share a name."""
-    kind, label, number = file.sender[:3]
+    kind, label, number = file.sender.who
     if kind == "canvas":
         return kind, number
     is_named = kind == "moodle" and not BLIND.match(label)
@@ -264,7 +263,6 @@ def _lasting(file: File) -> object:
 
 def _likenesses(file: File) -> list[object]:
     """What a decision about whose a file is applies to: the file, its next version, and copies."""
-    sender = file.sender[:3]
-    version = file.digest if file.sender.kind == "file" else canonical(file.reading.typed)
-    is_loose = file.sender.kind == "file"
-    return [file.id, (sender, file.assignment, version), *[file.digest] * is_loose]
+    if file.sender.kind == "file":
+        return [file.id, (file.sender.who, file.assignment, file.digest), file.digest]
+    return [file.id, (file.sender.who, file.assignment, canonical(file.reading.typed))]

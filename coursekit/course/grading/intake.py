@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from coursekit.course.exercises.seeds import canonical, fingerprint
+from coursekit.course.exercises.seeds import canonical
+from coursekit.course.fingerprints import fingerprint
 from coursekit.course.grading.collect import Source
 from coursekit.course.grading.course import Course
 from coursekit.course.grading.gradebook import Gradebook, now
@@ -153,7 +154,7 @@ def _hand_ins(files: list[File]) -> dict[tuple, list[File]]:
 
 def _who(file: File) -> tuple[str, ...]:
     typed = canonical(file.reading.typed)
-    return ("typed", typed) if file.sender.kind == "file" and typed else file.sender[:3]
+    return ("typed", typed) if file.sender.kind == "file" and typed else file.sender.who
 
 
 def _assign(download: list[File], begun: set[str]) -> None:

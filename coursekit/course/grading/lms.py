@@ -19,7 +19,7 @@ from coursekit.course.grading.marks import Mark
 from coursekit.course.grading.pages import Feedback
 from coursekit.course.grading.records import File
 from coursekit.course.grading.roster import CANVAS_COLUMNS, in_english, name_key, participant
-from coursekit.course.grading.sheets import as_csv, shown
+from coursekit.course.grading.sheets import as_csv, as_number, shown
 from coursekit.course.grading.term import Term
 
 
@@ -118,7 +118,7 @@ def moodle_worksheet(term: Term, exercise: str) -> bytes | None:
     for row in roster.worksheet:
         grade, most = grades.get(participant(in_english(row))), row[english["maximum grade"]]
         if grade and grade.status == "graded" and grade.score is not None and grade.max_score:
-            scaled = f"{grade.score / grade.max_score * float(most.replace(',', '.')):.2f}"
+            scaled = f"{grade.score / grade.max_score * as_number(most):.2f}"
             filled = row | {english["grade"]: scaled.replace(".", ",") if "," in most else scaled}
             rows.append([filled[heading] for heading in headings])
     return as_csv([headings, *rows])

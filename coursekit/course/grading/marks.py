@@ -46,7 +46,7 @@ def automatic_mark(
             return other.path == file.path
         return other.reading.code.get(problem.name) == file.reading.code.get(problem.name)
 
-    (status, message, mistake), points = verdict, float(problem.settings["points"])
+    (status, message, mistake), points = verdict, float(problem.points)
     earned = points if status == "right" else 0.0
     message = "" if status == "blank" else message
     mark = Mark(problem.name, problem.title, points, earned, status, message, mistake, "", earned)

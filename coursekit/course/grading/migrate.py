@@ -11,12 +11,22 @@ import shutil
 from collections import defaultdict
 from pathlib import Path
 
-from coursekit.course.exercises.seeds import canonical, fingerprint
+from coursekit.course.exercises.seeds import canonical
 from coursekit.course.exercises.written import unnumbered
+from coursekit.course.fingerprints import fingerprint
 from coursekit.course.grading.course import Course
 from coursekit.course.grading.gradebook import NAME, Gradebook, now
 from coursekit.course.grading.records import Decision, File, Person, Reading, Result, Roster, Sender
-from coursekit.course.grading.sheets import one_line, read_rows, shown, simplified, typed_mark
+from coursekit.course.grading.sheets import (
+    as_number,
+    cell_for,
+    one_line,
+    read_rows,
+    says_excused,
+    shown,
+    simplified,
+    typed_mark,
+)
 from coursekit.errors import InputError
 
 COPY = "release-0.1"
@@ -126,14 +136,11 @@ class OldResults:
 
     def _add_grade(self, exercise: str, row: Row, answers: list[Row]) -> None:
         master, tests = self.course.masters[exercise], self._tests(exercise, row["student"])
-        cells = {
-            name: row.get(simplified(f"{exercise}:{name}"), row.get(simplified(name), ""))
-            for name in master.names
-        }
+        cells = {name: cell_for(row, exercise, name) or "" for name in master.names}
         verdicts, added_up = {}, None
         edited: dict[str, float] = {}
         for problem in master.problems:
-            points = problem.settings["points"]
+            points = problem.points
             if test := tests["tests"].get(unnumbered(problem.title)):
                 points = test["max_score"]
             if (earned := self._number(cells[problem.name], points, row)) is not None:
@@ -155,17 +162,17 @@ class OldResults:
                     "mark", exercise, file.id, question, mark=earned, lines=None, comment=""
                 )
         if verdicts:
-            added_up = sum(float(cell.replace(",", ".") or 0) for cell in cells.values())
+            added_up = sum(as_number(cell or "0") for cell in cells.values())
         self._add_edited_score(exercise, row, file, {shown(added_up), shown(tests["score"])})
 
     def _add_edited_score(
         self, exercise: str, row: Row, file: File | None, unedited: set[str]
     ) -> None:
         student, newest = row["student"], file.id if file else 0
-        if {row["status"].casefold(), row["score"].casefold()} & {"excused", "ex"}:
+        if says_excused(row):
             self._decide("excuse", exercise, student, newest=newest)
             return
-        most = float(row["max score"].replace(",", "."))
+        most = as_number(row["max score"])
         score = self._number(row["score"], most, row)
         if score == 0 and not file:
             self._decide("zero", exercise, student, newest=newest)
@@ -219,7 +226,7 @@ class OldResults:
 
     def _add_marks(self, file: File, answers: list[Row]) -> None:
         for row in answers:
-            mark = self._number(row["mark"], float(row["out of"].replace(",", ".")), row)
+            mark = self._number(row["mark"], as_number(row["out of"]), row)
             remarks = [
                 f"{name}: {cell}." for name, cell in row.items() if cell and name not in OURS
             ]

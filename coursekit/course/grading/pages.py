@@ -1,6 +1,5 @@
 """What the pages show: a student's feedback, and the instructor's summary of an exercise."""
 
-import re
 import statistics
 import textwrap
 from collections import Counter
@@ -9,20 +8,14 @@ from functools import lru_cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-from markupsafe import Markup, escape
 
+from coursekit.course.backticks import with_code
 from coursekit.course.grading.grades import Grade, Summary
 from coursekit.course.grading.marks import Mark
 from coursekit.course.grading.sheets import shown
 from coursekit.course.grading.term import Term
 
 MOST_BARS = 21
-
-
-@lru_cache(maxsize=4096)
-def with_code(text: str) -> Markup:
-    """Text made safe for a page, with `names` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 @lru_cache(maxsize=4096)
@@ -56,7 +49,7 @@ class Feedback:
 
     def __init__(self, term: Term, exercise: str) -> None:
         self.master = term.course.masters[exercise]
-        self.rubrics = {one.name: term.rubric(exercise, one) for one in self.master.written}
+        self.rubrics = {one.name: term.rubric(exercise, one.name) for one in self.master.written}
         said = {comment for grade in term.grades(exercise) for comment in comments(grade)}
         self.withheld = {text for text in said if term.course.secrets.quoted_in(text)}
 

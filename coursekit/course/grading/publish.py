@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from coursekit.course.exercises.seeds import fingerprint
 from coursekit.course.files import as_zip, write_all, write_whole
+from coursekit.course.fingerprints import fingerprint
 from coursekit.course.grading import lms
 from coursekit.course.grading.edits import take_edits
 from coursekit.course.grading.grades import Grade

@@ -15,6 +15,11 @@ class Sender(NamedTuple):
     is_late: bool = False
     attachment: int = 0  # Canvas numbers every upload, in order
 
+    @property
+    def who(self) -> tuple[str, str, str]:
+        """The part that stays the same from one upload to the next."""
+        return self.kind, self.label, self.number
+
 
 @dataclass(slots=True)
 class Reading:

@@ -59,11 +59,25 @@ def one_line(text: str) -> str:
     return " ".join(text.translate(LOOKALIKES).split())
 
 
+def as_number(typed: str) -> float:
+    """A number with a decimal point or a decimal comma."""
+    return float(typed.replace(",", "."))
+
+
+def cell_for(row: dict[str, str], exercise: str, question: str) -> str | None:
+    """A question's cell in grades.csv, whose heading names the exercise if there are several."""
+    return row.get(simplified(f"{exercise}:{question}"), row.get(simplified(question)))
+
+
+def says_excused(row: dict[str, str]) -> bool:
+    return not {"excused", "ex"}.isdisjoint(row[name].casefold() for name in ("status", "score"))
+
+
 def typed_mark(typed: str, most: float) -> float | None:
     """A mark as people type one: 2.5, 2,5 or 2.5/3. None if nothing is typed."""
     if not (typed := typed.strip()):
         return None
     number = re.fullmatch(rf"(\d*[.,]?\d+)( */ *{shown(most)})?", typed)
-    if number and (mark := float(number[1].replace(",", "."))) <= round(most, 2):
+    if number and (mark := as_number(number[1])) <= round(most, 2):
         return mark
     raise InputError(f"{typed!r} is not a number from 0 to {shown(most)}.")

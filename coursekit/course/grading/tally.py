@@ -25,7 +25,7 @@ class Tally:
     def __init__(self, facts: Facts, exercise: str) -> None:
         self.facts, self.exercise, self.handed = facts, exercise, facts.handed.get(exercise, {})
         self.master, self.rules = facts.course.masters[exercise], facts.course.rules
-        self.rubrics = [(one, facts.rubric(exercise, one)) for one in self.master.written]
+        self.rubrics = [(one, facts.rubric(exercise, one.name)) for one in self.master.written]
         runs = (file.run for files in self.handed.values() for file in files if file.run > 0)
         self.first_run = min(runs, default=0)
         worksheet = facts.directory.worksheets.get(exercise)
@@ -78,7 +78,7 @@ class Tally:
         for problem in self.master.problems:
             lacking = [one for one, asked in lists if asked and problem.name not in asked]
             if 2 * len(lacking) <= len(graded):
-                points[problem.name] = problem.settings["points"]
+                points[problem.name] = problem.points
                 for grade in lacking:
                     unasked[grade.person.id].add(problem.name)
         for grade in graded:
@@ -224,10 +224,10 @@ class Tally:
             grade.status, grade.score = "graded", 0.0
         for kind in "counts", "score", "zero", "excuse", "late":
             said = grade.said(kind)
-            if said and grade.files and grade.files[-1].id > said.get("newest", 0):
+            if said and grade.newest > said.get("newest", 0):
                 grade.alerts.append(f"{grade.files[-1].path} came after your decision.")
         noted = grade.said("noted")
-        if noted and noted["newest"] == (grade.files[-1].id if grade.files else 0):
+        if noted and noted["newest"] == grade.newest:
             grade.alerts = [alert for alert in grade.alerts if alert not in noted["alerts"]]
 
 

@@ -6,7 +6,7 @@ import sysconfig
 from pathlib import Path
 from urllib.parse import quote
 
-from coursekit.course.material import material
+from coursekit.course.material import data_variable, material
 from coursekit.course.workspace.copies import STUDENT_FOLDERS
 from coursekit.course.workspace.manifest import HIDDEN
 from coursekit.course.workspace.places import default_folder
@@ -30,8 +30,7 @@ def lab(folder: Path | None, browser: bool = True, port: int | None = None) -> i
     # Choose this environment's kernel and commands over any others on the machine.
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    if data := os.environ.get("COURSEKIT_DATA"):  # A kernel starts in its notebook's folder.
-        os.environ["COURSEKIT_DATA"] = str(Path(data).expanduser().resolve())
+    os.environ.update(data_variable())
     os.chdir(folder)  # JupyterLab's terminals open where it was started.
     from jupyterlab.labapp import LabApp
 

@@ -144,7 +144,8 @@ def test_a_right_answer_in_another_container_is_right(answer):
 def test_an_exception_shows_its_line_and_a_call_that_raises_it(tmp_path):
     code = problem(8, "oob_error").solution.replace("[is_stranger, row]", "[row, is_stranger]")
     (cell := tmp_path / "cell.py").write_text(code, encoding="utf-8")
-    namespace = student(8).attempt(problem(8, "oob_error"), compile(code, cell, "exec"))
+    namespace = student(8).attempt(problem(8, "oob_error"), "")
+    exec(compile(code, cell, "exec"), namespace)
     message = student(8).judge.verdict(student(8).questions["oob_error"], within(namespace)).message
     assert "IndexError" in message
     assert "predictions[row, is_stranger]" in message

@@ -13,7 +13,7 @@ from coursekit.course.exercises.carry import carry
 from coursekit.course.exercises.checks import PACKED
 from coursekit.course.exercises.command import check
 from coursekit.course.exercises.grade import grade_notebook
-from coursekit.course.exercises.judge import Judge
+from coursekit.course.exercises.judge import Judge, within
 from coursekit.course.exercises.plain import checksum
 from coursekit.course.exercises.pool import rehearsing
 from coursekit.course.exercises.process import spawned
@@ -49,7 +49,7 @@ def test_the_old_checks_run_and_the_grader_agrees_with_them_on_the_same_data(nam
         problems = {problem.name: problem for problem in current.problems}
         for question in old.questions:
             problem = problems[question.name]
-            ask = grader.asking(grader.attempt(problem, problem.solution), [])
+            ask = within(grader.attempt(problem, problem.solution))
             assert judge.verdict(question, ask).status == "right"
             assert grader.verdict(problem, problem.solution).status == "right"
 

@@ -4,7 +4,7 @@ import jupytext
 import pytest
 
 from coursekit.course.book.pages import slug
-from coursekit.course.fingerprints import fingerprints
+from coursekit.course.fingerprints import hashes_of
 from coursekit.course.material import material
 from coursekit.course.workspace.copies import course_files, student_copy
 
@@ -16,7 +16,7 @@ def test_no_page_of_the_course_counts_as_edited_for_having_been_saved(tmp_path, 
     saved, given = tmp_path / "saved.md", student_copy(material() / name)
     saved.write_bytes(given)
     jupytext.write(jupytext.read(saved), saved)
-    assert {*fingerprints(name, saved.read_bytes())} & {*fingerprints(name, given)}
+    assert {*hashes_of(name, saved.read_bytes())} & {*hashes_of(name, given)}
 
 
 @pytest.mark.parametrize("name", PAGES)

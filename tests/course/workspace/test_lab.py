@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from coursekit.course.fingerprints import fingerprints
+from coursekit.course.fingerprints import hashes_of
 from coursekit.course.workspace.copies import student_copy
 
 PROSE = r"""# A sample
@@ -126,9 +126,7 @@ def test_a_student_opens_reads_runs_and_saves_a_chapter(server, page):
         page.keyboard.press("ControlOrMeta+s")
     saved = server.folder / "chapters/0-sample.md"
     assert saved.read_bytes() != server.sample
-    assert {*fingerprints(saved.name, saved.read_bytes())} & {
-        *fingerprints(saved.name, server.sample)
-    }
+    assert {*hashes_of(saved.name, saved.read_bytes())} & {*hashes_of(saved.name, server.sample)}
 
     # A link opens its page, and asks no question.
     notebook.get_by_role("link", name="the other page").click()
