@@ -3,18 +3,14 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from coursekit.plots.canvas import axes, plain
-from coursekit.plots.validation import ABOVE
+from coursekit.plots.canvas import ABOVE, axes, plain
+from coursekit.plots.marks import histogram
 
 
 def shuffles(null: np.ndarray, observed: float, pvalue: float, name: str, ax: Axes | None) -> Axes:
-    ax, null = axes(ax), null[np.isfinite(null)]
-    values, counts = np.unique(null.round(10), return_counts=True)
-    if len(values) <= 100:  # bins would lump so few values unevenly
-        ax.vlines(values, 0, counts, color="C0", linewidth=3, alpha=0.75, label="shuffled")
-    else:
-        ax.hist(null, bins=50, color="C0", alpha=0.75, label="shuffled")
+    ax = axes(ax)
+    histogram(ax, null, 50, "shuffles", alpha=0.75, label="shuffled")
     ax.axvline(observed, color="C3", linestyle="--", label=f"observed, p = {pvalue:.2g}")
-    ax.set(xlabel=plain(name), ylabel="shuffles", ylim=(0, None))
+    ax.set_xlabel(plain(name))
     ax.legend(**ABOVE)
     return ax

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from coursekit.plots.canvas import axes, plain
+from coursekit.plots.canvas import axes, names_across, names_down, plain
 
 SQUARE = (4.4, 4.2)
 CELL_NAMES = [["true positives", "false negatives"], ["false positives", "true negatives"]]
 
 
 def confusion(counts: np.ndarray, ax: Axes | None, classes: list | None = None) -> Axes:
-    k, labels = len(counts), [plain(str(label)) for label in classes or ["event", "other"]]
+    k, labels = len(counts), classes or ["event", "other"]
     side = min(2.4 + k / 2, 12)
     ax = axes(ax, (side + 1.2, side))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -22,8 +22,8 @@ def confusion(counts: np.ndarray, ax: Axes | None, classes: list | None = None) 
         colour = "white" if shares[row, column] > 0.55 else "black"
         text = f"{count:,}" if classes else f"{count:,}\n{CELL_NAMES[row][column]}"
         ax.text(column, row, text, ha="center", va="center", color=colour)
-    ax.set_xticks(range(k), labels, rotation=90 * (k * max(map(len, labels)) > 10 * side))
-    ax.set_yticks(range(k), labels)
+    names_across(ax, labels)
+    names_down(ax, labels, longest=20)
     ax.set(xlabel="predicted", ylabel="observed", frame_on=False)
     ax.tick_params(length=0)
     ax.grid(False)
@@ -42,7 +42,8 @@ def roc(table: pd.DataFrame, area: float, ax: Axes | None, label: str | None) ->
 def precision_recall(table: pd.DataFrame, area: float, ax: Axes | None, label: str | None) -> Axes:
     ax, key = axes(ax, SQUARE), _key(label, f"average precision {area:.3f}")
     ax.axhline(table["precision"].iloc[-1], color="grey", linestyle=":", linewidth=1)
-    ax.step(table["recall"], table["precision"], label=key)
+    recall, precision = table[["recall", "precision"]].dropna().to_numpy().T
+    ax.step(np.r_[0, recall], np.r_[precision[0], precision], label=key)  # from 0, as the area is
     ax.set(xlabel="recall", ylabel="precision", xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     ax.legend(loc="best")
     return ax

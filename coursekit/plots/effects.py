@@ -1,14 +1,12 @@
 """Pictures of what a model says about its predictors."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.gridspec import GridSpecBase
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from coursekit.plots.canvas import axes, plain
+from coursekit.plots.canvas import axes, grid, names_across, short
 from coursekit.plots.estimates import intervals
 from coursekit.plots.marks import band
 
@@ -34,18 +32,17 @@ def effect(
     """A curve with a band, over a rug of the values `seen`; or else a point for each level."""
     ax = axes(ax)
     if seen is None:
-        places, names = np.arange(len(table)), [plain(value) for value in table["value"]]
+        places = np.arange(len(table))
         ax.vlines(places, table["lower"], table["upper"], color="C0")
         ax.plot(places, table["prediction"], "o", color="C0")
-        ax.set_xticks(places, names, rotation=90 if sum(map(len, names)) > 28 else 0)
-        ax.set_xlim(-0.6, len(table) - 0.4)
+        names_across(ax, table["value"])
     else:
         x = table["value"].astype(float)
         band(ax, x, table["lower"], table["upper"], "C0")
         ax.plot(x, table["prediction"], color="C0")
         foot = ax.get_xaxis_transform()
         ax.plot(seen, np.full(len(seen), 0.02), "|", color="0.4", alpha=0.5, transform=foot)
-    ax.set(xlabel=plain(labels[0]), ylabel=plain(labels[1]))
+    ax.set(xlabel=short(labels[:1], 36)[0], ylabel=short(labels[1:], 36)[0])
     return ax
 
 
@@ -53,13 +50,6 @@ def panels(count: int, ax: Axes | None) -> tuple[FigureBase, list[Axes]]:
     """Room for so many panels on one scale, in a new figure or in the place of the axes given."""
     across = 2 if count == 4 else min(count, 3)
     down = -(-count // across)
-    figure: FigureBase
-    grid: GridSpecBase
-    if ax is not None and (place := ax.get_subplotspec()):
-        figure, grid = ax.figure, place.subgridspec(down, across)
-        ax.remove()
-    else:
-        figure = plt.figure(figsize=(max(2.9 * across, 6), 2.7 * down), layout="constrained")
-        grid = figure.add_gridspec(down, across)
-    first = figure.add_subplot(grid[0])
-    return figure, [first, *(figure.add_subplot(grid[k], sharey=first) for k in range(1, count))]
+    figure, places = grid(down, across, ax, (max(2.9 * across, 6), 2.7 * down))
+    first = figure.add_subplot(places[0])
+    return figure, [first, *(figure.add_subplot(places[k], sharey=first) for k in range(1, count))]

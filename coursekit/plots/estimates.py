@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from coursekit.columns import named_column
-from coursekit.plots.canvas import axes, plain
-from coursekit.plots.validation import ABOVE
+from coursekit.plots.canvas import ABOVE, axes, names_across, names_down, plain
+from coursekit.plots.marks import histogram
 
 
 def intervals(table: pd.DataFrame, label: str, ax: Axes | None, null: float | None = None) -> Axes:
@@ -21,8 +21,12 @@ def intervals(table: pd.DataFrame, label: str, ax: Axes | None, null: float | No
         ax.plot(table["estimate"], y, "o", color="C0")
     else:  # Without a mark at each end, a narrow interval would not show.
         ax.plot(table[["lower", "upper"]].to_numpy(), y, "|", color="C0", markersize=9)
-    ax.set_yticks(y, map(plain, table.index))
-    ax.set(xlabel=plain(label), ylim=(len(table) - 0.5, -0.5))
+    known = np.isfinite(table.filter(["estimate", "lower", "upper"]).to_numpy(float))
+    # A row is noted if it would show nothing, or less than the others do.
+    for row in y[~known.any(axis=1) | (known < known.any(axis=0)).any(axis=1)]:
+        ax.text(0.4, row, "infinite or undefined", va="center", transform=ax.get_yaxis_transform())
+    names_down(ax, table.index)
+    ax.set_xlabel(plain(label))
     return ax
 
 
@@ -30,11 +34,11 @@ def replicates(
     values: np.ndarray, estimate: float, ends: list, name: Any, interval: str, ax: Axes | None
 ) -> Axes:
     ax = axes(ax)
-    ax.hist(values[np.isfinite(values)], bins=50, color="C0", alpha=0.75)
+    histogram(ax, values, 50, "resamples", alpha=0.75)
     ax.axvline(estimate, color="black", label="estimate")
     for end, label in zip(ends, [interval, None], strict=True):
         ax.axvline(end, color="C3", linestyle=":", linewidth=2, label=label)
-    ax.set(xlabel=f"{plain(name)} in a resample", ylabel="resamples")
+    ax.set_xlabel(f"{plain(name)} in a resample")
     ax.legend(**ABOVE)
     return ax
 
@@ -44,8 +48,8 @@ def dots(estimates: pd.Series, ax: Axes | None) -> Axes:
     ax.plot(estimates, y, "o", color="C0", markersize=8)
     for row, value in enumerate(estimates):
         ax.annotate(f"{value:.4g}", (value, row), (8, 0), textcoords="offset points", va="center")
-    ax.set_yticks(y, estimates.index.str.replace("_", " "))
-    ax.set(xlabel=plain(estimates.name), ylim=(len(y) - 0.5, -0.5), xmargin=0.15)
+    names_down(ax, estimates.index.str.replace("_", " "))
+    ax.set(xlabel=plain(estimates.name), xmargin=0.15)
     return ax
 
 
@@ -75,7 +79,7 @@ def prediction_bands(
     style = "-" if as_bands else "o"
     ax.plot(along, table["prediction"], style, color="black", ms=4, label="prediction")
     if x is None and len(new) <= 20:
-        ax.set_xticks(along, map(plain, table.index))
+        names_across(ax, table.index)
     ax.set(xlabel="new row" if x is None else plain(x), ylabel="response")
     ax.legend(**ABOVE)
     return ax

@@ -1,4 +1,4 @@
-"""Marks that the diagnostic plots share: clouds of rows, their labels, trends and headings."""
+"""Marks that plots share: clouds of rows, their labels, counts, trends and headings."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
+from numpy.typing import ArrayLike
 
-from coursekit.plots.canvas import plain
+from coursekit.plots.canvas import left_out, short
 
 REFERENCE: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1}
+TRUTH: dict[str, Any] = REFERENCE | {"linewidth": 1.2}
 
 
 def cloud(ax: Axes, x: np.ndarray, y: np.ndarray, color: str = "C0", solid: bool = False) -> None:
@@ -30,10 +32,9 @@ def name_rows(
     box = ax.get_window_extent()
     width, height = np.array(box.size) * 72 / ax.figure.dpi
     taken: list[tuple[float, float, float]] = []
-    for point, label in zip(np.column_stack([x, y]), labels, strict=True):
+    for point, text in zip(np.column_stack([x, y]), short(labels, longest), strict=True):
         if not np.isfinite(point).all():
             continue
-        text = str(label) if len(str(label)) <= longest else f"{str(label)[: longest - 1]}…"
         across, up = ax.transAxes.inverted().transform(ax.transData.transform(point))
         side, length = (-1 if across > 0.6 else 1), 5 * len(text) + 6
         centre, lift = across * width + side * (5 + length / 2), 0.0
@@ -44,7 +45,7 @@ def name_rows(
             lift += -5 if up > 0.5 else 5
         taken.append((centre, length, up * height + lift))
         ax.annotate(
-            plain(text),
+            text,
             tuple(point),
             (side * (9 if lift else 5), lift),
             textcoords="offset points",
@@ -57,7 +58,19 @@ def name_rows(
         ).set_in_layout(False)
 
 
-def band(ax: Axes, x: pd.Series, lower: pd.Series, upper: pd.Series, color: str = "0.5") -> None:
+def histogram(ax: Axes, values: np.ndarray, bins: int, unit: str, **style: Any) -> None:
+    """Count the finite values in bins, or by a spike at each if bins would lump so few unevenly."""
+    finite = values[np.isfinite(values)]
+    scale = np.abs(finite).max(initial=0) or 1
+    spikes, counts = np.unique((finite / scale).round(12), return_counts=True)
+    if len(spikes) <= min(100, (len(finite) + 1) / 2):
+        ax.vlines(spikes * scale, 0, counts, color="C0", linewidth=3, **style)
+    else:
+        ax.hist(finite, bins, color="C0", **style)
+    ax.set(ylabel=unit + left_out(values), ylim=(0, None))
+
+
+def band(ax: Axes, x: ArrayLike, lower: ArrayLike, upper: ArrayLike, color: str = "0.5") -> None:
     ax.fill_between(x, lower, upper, color=color, alpha=0.22, linewidth=0, zorder=1)
 
 
@@ -68,11 +81,12 @@ def trend(ax: Axes, curve: pd.DataFrame) -> None:
 
 def heading(ax: Axes, title: str, hint: str, x_label: str = "", y_label: str = "") -> Axes:
     """A title, a line under it on how to read the picture, and the names of the axes."""
-    ax.set_title(plain(title), loc="left", pad=17, fontsize=11, fontweight="bold")
+    title, x_label, y_label = (short([text], 60)[0] for text in (title, x_label, y_label))
+    ax.set_title(title, loc="left", pad=17, fontsize=11, fontweight="bold")
     ax.annotate(
         hint, (0, 1), (0, 5), "axes fraction", "offset points", fontsize=8.5, color="0.3"
     ).set_in_layout(False)
-    ax.set(xlabel=plain(x_label), ylabel=plain(y_label))
+    ax.set(xlabel=x_label, ylabel=y_label)
     return ax
 
 

@@ -1,14 +1,12 @@
 """A diagnosis as one figure, and the panels that linear and logistic models share."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
-from matplotlib.gridspec import GridSpecBase
 from matplotlib.ticker import NullFormatter
 
-from coursekit.plots.canvas import plain
+from coursekit.plots.canvas import grid, short
 from coursekit.plots.marks import REFERENCE, cloud, heading, name_rows
 
 MOST_TERMS = 12
@@ -40,8 +38,7 @@ def vif(values: pd.Series, limit: float, ax: Axes) -> Axes:
         ax.set_xticks([tick for tick in (1, 2, 5, 10, 20, 50) if tick < right])
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_formatter(NullFormatter())
-    names = [term if len(term) <= 20 else f"{term[:10]}…{term[-9:]}" for term in shown.index]
-    ax.set_yticks(rows, [plain(name) for name in names], fontsize=9)
+    ax.set_yticks(rows, short(shown.index, 20), fontsize=9)
     some = f" ({MOST_TERMS} largest of {len(values)})" if len(values) > MOST_TERMS else ""
     hint = f"Over {limit:g}, a coefficient is hard to pin down"
     return heading(ax, "Collinearity", hint, f"VIF per column{some}")
@@ -49,12 +46,5 @@ def vif(values: pd.Series, limit: float, ax: Axes) -> Axes:
 
 def six_panels(ax: Axes | None) -> tuple[FigureBase, list[Axes]]:
     """Room for six panels, in a new figure or in the place of the axes given."""
-    figure: FigureBase
-    grid: GridSpecBase
-    if ax is not None and (place := ax.get_subplotspec()):
-        figure, grid = ax.figure, place.subgridspec(3, 2)
-        ax.remove()
-    else:
-        figure = plt.figure(figsize=(8.5, 9.5), layout="constrained")
-        grid = figure.add_gridspec(3, 2, hspace=0.06)
-    return figure, [figure.add_subplot(grid[position]) for position in range(6)]
+    figure, places = grid(3, 2, ax, (8.5, 9.5), hspace=0.06)
+    return figure, [figure.add_subplot(places[k]) for k in range(6)]

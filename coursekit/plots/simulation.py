@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from coursekit.plots.canvas import axes
+from coursekit.plots.canvas import BESIDE, axes, left_out, names_down, plain
+from coursekit.plots.marks import TRUTH, histogram
 
 INTERVALS_SHOWN = 100
-TRUTH: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1.2}
 
 
 def numbers(runs: pd.DataFrame, truths: dict, ax: Axes | None) -> Axes:
@@ -24,13 +24,12 @@ def numbers(runs: pd.DataFrame, truths: dict, ax: Axes | None) -> Axes:
 
 def _with_legend(ax: Axes) -> Axes:
     if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        ax.legend(**BESIDE)
     return ax
 
 
-def _finite(outcome: pd.Series) -> np.ndarray:
-    values = outcome.to_numpy(float)
-    return values[np.isfinite(values)]
+def _finite(outcome: pd.Series) -> pd.Series:
+    return outcome[np.isfinite(outcome.to_numpy(float))].astype(float)
 
 
 def _truth_label(true: np.ndarray) -> str:
@@ -38,15 +37,11 @@ def _truth_label(true: np.ndarray) -> str:
 
 
 def _histogram(ax: Axes, outcome: pd.Series, true: np.ndarray | None) -> None:
-    values = _finite(outcome)
-    if outcome.dtype.kind in "iu" and np.ptp(values) < 60:
-        ax.bar(*np.unique(values, return_counts=True), color="C0")
-    else:
-        ax.hist(values, bins=min(40, int(np.sqrt(len(values))) + 1), color="C0")
-    ax.axvline(values.mean(), color="C1", label="mean")
+    histogram(ax, outcome.to_numpy(float), min(40, int(np.sqrt(len(outcome))) + 1), "runs")
+    ax.axvline(_finite(outcome).mean(), color="C1", label="mean")
     if true is not None:
         ax.axvline(np.nanmean(true), label=_truth_label(true), **TRUTH)
-    ax.set(xlabel=str(outcome.name), ylabel="runs")
+    ax.set_xlabel(plain(outcome.name))
 
 
 def _boxes(ax: Axes, runs: pd.DataFrame, truths: dict) -> None:
@@ -64,7 +59,7 @@ def _boxes(ax: Axes, runs: pd.DataFrame, truths: dict) -> None:
     means = [_finite(runs[name]).mean() for name in names]
     ax.plot(means, range(len(names)), "D", color="C1", label="mean")
     _rows(ax, names, truths)
-    ax.set_xlabel(f"value in {len(runs):,} runs")
+    ax.set_xlabel(f"value in {len(runs):,} runs{left_out(runs)}")
 
 
 def rates(summary: pd.DataFrame, truths: dict, ax: Axes | None) -> Axes:
@@ -82,14 +77,14 @@ def _rows(ax: Axes, names: list[Any], truths: dict) -> None:
         centres = [np.nanmean(true) for true in truths.values()]
         label = _truth_label(next(iter(truths.values())))
         ax.vlines(centres, rows - 0.5, rows + 0.5, label=label, zorder=3, **TRUTH)
-    ax.set_yticks(range(len(names)), [str(name) for name in names])
-    ax.set_ylim(len(names) - 0.5, -0.5)
+    names_down(ax, names)
 
 
 def intervals(runs: np.ndarray, name: Any, true: np.ndarray | None, ax: Axes | None) -> Axes:
     low, high = runs[:INTERVALS_SHOWN].T
     ax, run = axes(ax), np.arange(len(low))
-    ax.set(xlabel=f"run (the first {len(run)} of {len(runs):,})", ylabel=str(name))
+    ax.set_xlabel(f"the first {len(run)} of {len(runs):,} runs{left_out(high - low)}")
+    ax.set_ylabel(plain(name))
     if true is None:
         ax.vlines(run, low, high, color="C0")
         return ax

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from coursekit.columns import as_pandas, named_column
 from coursekit.docstrings import documented
-from coursekit.plots.canvas import axes
+from coursekit.plots.canvas import BESIDE, axes
 
 UNUSED = (0.9, 0.9, 0.9)
 
@@ -82,7 +82,7 @@ def plot_splits(
     key = [Patch(color="C0", label="training"), Patch(color="C1", label="held out")]
     if any(len(np.union1d(train, test)) < n for train, test in splits):
         key.append(Patch(color=UNUSED, label="unused"))
-    ax.legend(handles=key, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    ax.legend(handles=key, **BESIDE)
     return ax
 
 

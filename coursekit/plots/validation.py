@@ -7,14 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from coursekit.plots.canvas import axes, plain
-
-ABOVE: dict[str, Any] = {
-    "loc": "lower left",
-    "bbox_to_anchor": (0, 1),
-    "ncols": 4,
-    "frameon": False,
-}
+from coursekit.plots.canvas import ABOVE, axes, left_out, names_across, plain
+from coursekit.plots.marks import band
 
 
 def folds(scores: pd.Series, score: float, se: float, ax: Axes | None) -> Axes:
@@ -25,7 +19,7 @@ def folds(scores: pd.Series, score: float, se: float, ax: Axes | None) -> Axes:
     if np.isfinite(se):
         ax.axhspan(score - se, score + se, color="C0", alpha=0.15, linewidth=0, label="± 1 SE")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="fold", ylabel=plain(scores.name))
+    ax.set(xlabel=f"fold{left_out(scores)}", ylabel=plain(scores.name))
     ax.legend(**ABOVE)
     return ax
 
@@ -42,30 +36,26 @@ def comparison(
     ax.errorbar(x, scores, errors, fmt="o", color="C0", capsize=3, label="score ± 1 SE", zorder=3)
     at = names.index(marked)
     ax.plot(at, scores.iloc[at], "D", color="C3", markersize=8, label=mark, zorder=4)
-    _name_ticks(ax, names)
-    ax.set(ylabel=f"cross-validated {plain(metric)}", xlim=(-0.5, len(names) - 0.5))
+    names_across(ax, names)
+    ax.set_ylabel(f"cross-validated {plain(metric)}")
     ax.legend(**ABOVE)
     return ax
 
 
 def score_curve(table: pd.DataFrame, metric: str, ax: Axes | None) -> Axes:
     ax, numeric = axes(ax), table.index.dtype.kind in "iuf"
-    x = table.index if numeric else np.arange(len(table))
+    table = table.sort_index() if numeric else table
+    x = table.index.to_numpy() if numeric else np.arange(len(table))
     low, high = table["validation"] - table["se"], table["validation"] + table["se"]
     ax.plot(x, table["training"], "s-", color="C0", markersize=4, label="training")
     ax.plot(x, table["validation"], "o-", color="C1", markersize=5, label="validation ± 1 SE")
-    ax.fill_between(x, low, high, color="C1", alpha=0.2, linewidth=0)
+    band(ax, x, low, high, "C1")
     if not numeric:
-        _name_ticks(ax, list(table.index))
+        names_across(ax, table.index)
+    elif x[0] > 0 and x[-1] > 10 * np.median(x):  # Most of the points would huddle at the left.
+        ax.set_xscale("log")
     elif table.index.dtype.kind != "f":
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel=table.index.name, ylabel=plain(metric))
+    ax.set(xlabel=plain(table.index.name or ""), ylabel=plain(metric))
     ax.legend(**ABOVE)
     return ax
-
-
-def _name_ticks(ax: Axes, names: list) -> None:
-    labels = [plain(name) for name in names]
-    crowded = len(labels) * max(map(len, labels)) > 70
-    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
-    ax.set_xticks(range(len(labels)), labels, **slant)

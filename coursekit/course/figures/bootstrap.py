@@ -11,8 +11,8 @@ from scipy import stats
 
 from coursekit.bootstrapping import BootstrapResult, Interval
 from coursekit.course.figures.shapes import arrow, box, canvas
-from coursekit.plots.simulation import TRUTH
-from coursekit.plots.validation import ABOVE
+from coursekit.plots.canvas import ABOVE, BESIDE, names_down
+from coursekit.plots.marks import TRUTH
 
 Points = tuple[np.ndarray, np.ndarray]
 
@@ -76,7 +76,7 @@ def against_the_truth(
         ax.plot(result.estimate, 0, "^", color=colour, ms=9, clip_on=False, zorder=3)
     ax.axvline(truth, label="true share", **TRUTH)
     ax.set(xlabel="share of income that goes to the richest fifth", ylabel="density", yticks=[])
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(**BESIDE)
 
 
 def five_intervals(
@@ -235,5 +235,4 @@ def multipliers(df: float, level: float) -> None:
 
 
 def _name_rows(ax: Axes, names: list[str]) -> None:
-    ax.set_yticks(range(len(names)), [name.replace("bca", "BCa") for name in names])
-    ax.set_ylim(len(names) - 0.5, -0.5)
+    names_down(ax, [name.replace("bca", "BCa") for name in names])

@@ -9,8 +9,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.ticker import NullLocator
 
 from coursekit.course.figures.shapes import arrow, box, canvas
-from coursekit.plots.simulation import TRUTH
-from coursekit.plots.validation import ABOVE
+from coursekit.plots.canvas import ABOVE, names_down
+from coursekit.plots.marks import TRUTH
 
 LABELS = {"oob": "out-of-bag", "optimism_corrected": "optimism-corrected", "true": "true error"}
 
@@ -51,13 +51,13 @@ def strips(runs: pd.DataFrame, xlabel: str, truth: float, key: str, log: bool = 
     heights = rows + np.linspace(-0.22, 0.22, len(runs))[:, None]
     ax.plot(runs.to_numpy().ravel(), heights.ravel(), "o", color="C0", alpha=0.5, ms=4, mew=0)
     ax.axvline(truth, label=key, **TRUTH)
-    ax.set_yticks(rows, [LABELS.get(name, name) for name in runs])
+    names_down(ax, [LABELS.get(name, name) for name in runs])
     if log:
         ax.set_xscale("log")
         ticks = [0.1, 0.25, 0.5, 1, 2, 4, 10]
         ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         ax.xaxis.set_minor_locator(NullLocator())
-    ax.set(xlabel=xlabel, ylim=(len(rows) - 0.5, -0.5))
+    ax.set_xlabel(xlabel)
     ax.legend(**ABOVE)
 
 

@@ -6,6 +6,9 @@ from collections.abc import Collection, Mapping
 import matplotlib.pyplot as plt
 import pandas as pd
 
+from coursekit.plots.canvas import BESIDE
+from coursekit.plots.marks import TRUTH
+
 
 def bars(
     values: Mapping[str, float],
@@ -22,7 +25,7 @@ def bars(
     _, ax = plt.subplots(figsize=(7, 0.6 + 0.36 * len(names)))
     ax.barh(names, lengths, 0.7, color=["C1" if name in marked else "C0" for name in names])
     if target is not None:
-        ax.axvline(target, color="black", linestyle="--", linewidth=1.2)
+        ax.axvline(target, **TRUTH)
     # In a column of their own, the values cannot run into the line.
     column = ax.secondary_yaxis("right")
     column.set_yticks(range(len(names)), [form.format(length) for length in lengths])
@@ -45,6 +48,6 @@ def grouped_bars(
     for column in ax.containers:
         ax.bar_label(column, fmt=form, padding=3, bbox=backing)  # type: ignore[arg-type]
     if target is not None:
-        ax.axhline(target, color="black", linestyle="--", linewidth=1.2)
+        ax.axhline(target, **TRUTH)
     ax.set(xlabel="", ylabel=label, yticks=[], ymargin=0.15)
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(**BESIDE)

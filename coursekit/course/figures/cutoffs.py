@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from coursekit.course.figures.shapes import arrow, box, canvas
 from coursekit.metrics.confusion import Confusion
 from coursekit.metrics.curves import PrecisionRecallCurve, RocCurve
-from coursekit.plots.simulation import TRUTH
-from coursekit.plots.validation import ABOVE
+from coursekit.plots.canvas import ABOVE
+from coursekit.plots.marks import TRUTH
 
 ROC_LABELS = {"xlabel": "false positive rate", "ylabel": "recall"}
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coursekit.course.figures.shapes import arrow, box, canvas
+from coursekit.plots.canvas import ABOVE, BESIDE, names_down
+from coursekit.plots.marks import TRUTH
 from coursekit.plots.splits import plot_splits
 
 
@@ -38,7 +40,7 @@ def patients(visits: pd.DataFrame) -> None:
     for _, own in visits.groupby("patient"):
         ax.plot(own["age"], own["bilirubin"], color="0.8", linewidth=1, zorder=0)
     _mark_visits(ax, visits, size=16)
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    ax.legend(**ABOVE)
 
 
 def _mark_visits(ax: Any, visits: pd.DataFrame, size: float) -> None:
@@ -66,13 +68,13 @@ def subjects(data: pd.DataFrame, errors: Mapping[str, float]) -> None:
     left.set(xlabel="x1", ylabel="x2", title="The lighter the dot, the higher its y")
     _bars(right, pd.Series(errors))
     right.set_ylabel("MSE")
-    right.legend(loc="lower left", bbox_to_anchor=(0, 1))
+    right.legend(**ABOVE)
 
 
 def _bars(ax: Any, errors: pd.Series, reach: pd.Series | None = None) -> None:
     estimates = errors.drop("true")
     ax.bar(estimates.index, estimates, 0.6, yerr=reach, color="C1", capsize=4)
-    ax.axhline(errors["true"], color="black", linestyle="--", linewidth=1.2, label="true error")
+    ax.axhline(errors["true"], label="true error", **TRUTH)
 
 
 def forecasts(past: pd.DataFrame, future: pd.DataFrame, fits: Mapping[str, Any]) -> None:
@@ -113,7 +115,7 @@ def outcomes(visits: pd.DataFrame) -> None:
     """Every visit by age and bilirubin, marked by what became of the patient."""
     _, ax = plt.subplots(figsize=(7.25, 2.3))
     _mark_visits(ax, visits, size=8)
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1), markerscale=2)
+    ax.legend(markerscale=2, **BESIDE)
 
 
 def verdicts(fits: Mapping[str, Any], visits: pd.DataFrame) -> None:
@@ -137,8 +139,8 @@ def deals(counts: np.ndarray) -> None:
         ax.barh(line, 0.94, 0.88, fold + 0.53, color="0.92" if count else "C1")
         ax.text(fold + 1, line, str(count), ha="center", va="center")
     lines, folds = counts.shape
-    ax.set_yticks(range(lines), [f"deal {line + 1}" for line in range(lines)])
-    ax.set(xticks=range(1, folds + 1), xlabel="fold", ylim=(lines - 0.5, -0.5), frame_on=False)
+    names_down(ax, [f"deal {line + 1}" for line in range(lines)])
+    ax.set(xticks=range(1, folds + 1), xlabel="fold", frame_on=False)
     ax.tick_params(length=0)
 
 

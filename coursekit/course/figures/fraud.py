@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullLocator, PercentFormatter
 
+from coursekit.plots.canvas import ABOVE
+
 COLOURS = {"straight": "C3", "log": "C1", "curved": "C0"}
 STYLES = {"straight": "-.", "log": ":", "curved": "-"}
 
@@ -50,7 +52,7 @@ def finish_costs(cutoff: float) -> None:
     ticks = [0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    ax.legend(**ABOVE)
 
 
 def same_line(index: pd.Series, curves: Mapping[str, pd.Series], boundary: float) -> None:

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from coursekit.course.figures.shapes import arrow, box, canvas
+from coursekit.plots.canvas import ABOVE, names_down
+from coursekit.plots.marks import TRUTH
 
 
 def rotation(k: int) -> None:
@@ -38,9 +40,9 @@ def strips(values: Mapping[str, ArrayLike], label: str, truth: float | None = No
         ax.scatter(found, y + jitter, s=7, color="C1", alpha=0.6, linewidths=0)
         ax.vlines(found.mean(), y - 0.38, y + 0.38, color="C0", linewidth=2)
     if truth is not None:
-        ax.axvline(truth, color="black", linestyle="--", linewidth=1.2)
-    ax.set_yticks(range(len(values)), list(values))
-    ax.set(xlabel=label, ylim=(len(values) - 0.5, -0.5))
+        ax.axvline(truth, **TRUTH)
+    names_down(ax, values)
+    ax.set_xlabel(label)
 
 
 def learning_curve(error: Callable, n: int, trained_on: float) -> None:
@@ -48,7 +50,7 @@ def learning_curve(error: Callable, n: int, trained_on: float) -> None:
     _, ax = plt.subplots()
     rows = np.linspace(0.45 * n, 1.15 * n, 200)
     ax.plot(rows, error(rows), color="0.4")
-    ax.axhline(error(n), color="black", linestyle="--", linewidth=1.2)
+    ax.axhline(error(n), **TRUTH)
     ax.plot(n, error(n), "ko", markersize=8, label=f"the final fit: {n} rows")
     ax.plot(trained_on, error(trained_on), "D", color="C1", label=f"a round: {trained_on:.0f} rows")
     ax.set_title(f"Cross-validation overstates the error by {error(trained_on) / error(n) - 1:.1%}")
@@ -61,9 +63,9 @@ def estimate_against_truth(estimates: pd.Series, truths: pd.Series, expected: fl
     _, ax = plt.subplots()
     ax.scatter(truths, estimates, s=9, color="C1", alpha=0.6, linewidths=0, label="one study")
     ax.axline((expected, expected), slope=1, color="C0", label="estimate = true error")
-    ax.axhline(expected, color="black", linestyle="--", linewidth=1.2, label="expected error")
+    ax.axhline(expected, label="expected error", **TRUTH)
     ax.set(xlabel="true error of the study's own fit", ylabel="cross-validated MSE")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    ax.legend(**ABOVE)
 
 
 def intervals(centres: pd.Series, reaches: pd.Series, truth: float) -> None:
@@ -74,9 +76,9 @@ def intervals(centres: pd.Series, reaches: pd.Series, truth: float) -> None:
     for chosen, colour, verb in [(~misses, "C5", "cover"), (misses, "C3", "miss")]:
         label = f"{chosen.sum()} {verb}"
         ax.vlines(rank[chosen], low[chosen], high[chosen], color=colour, linewidth=0.7, label=label)
-    ax.axhline(truth, color="black", linestyle="--", linewidth=1.2, label="expected error")
+    ax.axhline(truth, label="expected error", **TRUTH)
     ax.set(xlabel="studies, in order of their estimates", ylabel="cross-validated MSE ± 2 SE")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    ax.legend(**ABOVE)
 
 
 def clinic(patients: pd.DataFrame, labels: Mapping[str, str]) -> None:

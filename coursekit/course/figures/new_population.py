@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import NullLocator
 
-TRUTH: dict = {"color": "black", "linestyle": "--", "linewidth": 1.2}
-ABOVE: dict = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 4}
+from coursekit.plots.canvas import ABOVE
+from coursekit.plots.marks import TRUTH
 
 
 def shifted(home: pd.DataFrame, away: pd.DataFrame, title: str, height: float = 3.8) -> None:
     """The predictor in two places, and the model's calibration in the second."""
     _, (left, right) = plt.subplots(1, 2, figsize=(8.5, height))
-    bins = np.linspace(-5, 6, 56).tolist()
-    left.hist(away["x"], bins, density=True, color="C2", alpha=0.45, label="in the new place")
-    left.hist(home["x"], bins, density=True, color="C0", histtype="step", lw=1.5, label="at home")
+    bins = np.linspace(-5, 6, 56)
+    there, here = (np.histogram(rows["x"], bins, density=True)[0] for rows in (away, home))
+    left.stairs(there, bins, fill=True, color="C2", alpha=0.45, label="in the new place")
+    left.stairs(here, bins, color="C0", linewidth=1.5, label="at home")
     left.set(xlabel="predictor", ylabel="share of patients", yticks=[])
     left.legend(**ABOVE)
     tenths = away.groupby(pd.qcut(away["risk"], 10), observed=True)[["risk", "y"]].mean()

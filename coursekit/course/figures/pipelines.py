@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.colors import ListedColormap
 
 from coursekit.course.figures.shapes import arrow, box, canvas
+from coursekit.plots.marks import TRUTH
 
 
 def gaps(table: pd.DataFrame, unit: str) -> None:
@@ -28,7 +29,7 @@ def panels(table: pd.DataFrame, label: str, colours: list[str], floor: float = 1
     fig, axes = plt.subplots(1, len(populations), figsize=size, sharex=True, squeeze=False)
     for ax, population in zip(axes[0], populations, strict=True):
         table.loc[population].plot.barh(ax=ax, color=colours, width=0.75, legend=False)
-        ax.axvline(floor, color="black", linestyle="--", linewidth=1.2)
+        ax.axvline(floor, **TRUTH)
         ax.set_title(population, size=10)
         ax.set(xlabel=label, ylabel="")
         ax.tick_params(axis="y", length=0, labelleft=ax is axes[0, 0])

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from coursekit.models import Fitted
+from coursekit.plots.canvas import ABOVE, BESIDE, names_down
+from coursekit.plots.marks import TRUTH
 
-TRUTH: dict = {"color": "black", "linestyle": "--", "linewidth": 1.2}
 PLAIN_NAMES = {
     "size[T.medium]": "medium size",
     "size[T.small]": "small size",
@@ -48,7 +49,7 @@ def at_penalty(slopes: pd.DataFrame, observed: pd.Series, risk: pd.Series, title
     left.set_yticks(rows, list(slopes.rename(PLAIN_NAMES).index))
     left.set(xlabel="slope per SD", ylim=(len(rows) - 0.4, -0.6))
     left.locator_params(axis="x", nbins=5)
-    left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    left.legend(**ABOVE)
     by_risk(right, observed, risk, 10, "C2")
     right.set_title(title)
 
@@ -65,10 +66,9 @@ def slope_strips(studies: Mapping[str, pd.DataFrame], columns: Mapping[str, str]
     ax.set_xscale("log")
     ax.xaxis.set_minor_locator(NullLocator())
     ax.set_xticks(2.0 ** np.arange(-3, 4), ["≤ 1/8", "1/4", "1/2", "1", "2", "4", "≥ 8"])
-    ax.set_yticks(range(len(studies)), list(studies))
-    ax.set(xlabel="true calibration slope (left: too bold; right: too timid)")
-    ax.set(xlim=(0.11, 9), ylim=(len(studies) - 0.5, -0.5))
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    names_down(ax, studies)
+    ax.set(xlabel="true calibration slope (left: too bold; right: too timid)", xlim=(0.11, 9))
+    ax.legend(**ABOVE)
 
 
 def needed_and_applied(panels: Mapping[str, pd.DataFrame]) -> None:
@@ -89,6 +89,6 @@ def noisy_slopes(small: pd.DataFrame, large: pd.Series) -> None:
     dots[0].set_label("one clinic")
     ax.plot(large, places, "k|", markersize=20, markeredgewidth=2.5, label="all the women")
     ax.axvline(0, color="0.6", linewidth=1)
-    ax.set_yticks(places, list(large.rename(PLAIN_NAMES).index))
-    ax.set(xlabel="change in log-odds for one SD of the predictor", ylim=(len(large) - 0.5, -0.5))
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    names_down(ax, large.rename(PLAIN_NAMES).index)
+    ax.set_xlabel("change in log-odds for one SD of the predictor")
+    ax.legend(**BESIDE)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.course.figures import layout
+from coursekit.plots.canvas import BESIDE
 
 PARTS = [
     ("Training", "C0", "white", "fits the parameters\nof every candidate"),
@@ -75,7 +76,7 @@ def one_fit(fitted: Any, data: pd.DataFrame, population: Any, title: str) -> Non
     ax.plot(grid["x"], population.mean(grid), "k--", label="true curve")
     reach = max(2.2, 1.05 * data["y"].abs().max())
     ax.set(title=title, xlabel="x", ylabel="y", ylim=(-reach, reach))
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(**BESIDE)
 
 
 def many_splits(errors: pd.DataFrame, winners: pd.Series) -> None:

@@ -9,6 +9,7 @@ from numpy.polynomial import Polynomial
 
 from coursekit.course.figures.layout import panels, wide
 from coursekit.course.figures.shapes import arrow, box, canvas
+from coursekit.plots.canvas import BESIDE
 from coursekit.simulate import Population
 
 STEPS = [
@@ -46,7 +47,7 @@ def cars(seen: pd.DataFrame, unseen: pd.DataFrame, curve: Polynomial, title: str
     horsepower = np.linspace(45, 230, 400)
     ax.plot(horsepower, curve(horsepower), color="C3", label="fitted curve")
     ax.set(xlabel="Horsepower", ylabel="Miles per gallon", ylim=(0, 50), title=title)
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    ax.legend(**BESIDE)
 
 
 def curves_of_degrees(seen: pd.DataFrame, curves: Mapping[int, Polynomial]) -> None:
