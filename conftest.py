@@ -23,18 +23,21 @@ if os.environ.get("COURSEKIT_DATA"):  # A kernel starts in its notebook's folder
 
 NOTEBOOK_FOLDERS = ("chapters", "exercises", "solutions")
 WARNING = re.compile(r"\b\w*Warning: ")
-# Run in each kernel first. With nobody to show sliders to, it moves each to both ends.
+# Run in each kernel first. With nobody to show sliders to, it draws each at both ends.
 PREPARE_KERNEL = """
 def _prepare():
     import warnings
+    from coursekit.course.frames import frame
     from coursekit.course.sliders import Player
 
     def try_the_ends(player):
         print(player.text.value, "picture", hash(bytes(player.picture.value)))
-        for slider in player.sliders.values():
+        starts = {name: slider.value for name, slider in player.sliders.items()}
+        for name, slider in player.sliders.items():
             ends = getattr(slider, "options", None) or (slider.min, slider.max)
-            for value in ends[0], ends[-1], slider.value:
-                slider.value = value
+            for value in ends[0], ends[-1]:
+                if value != starts[name]:  # The start has just been drawn.
+                    frame(player.draw, starts | {name: value})
 
     Player._ipython_display_ = try_the_ends
     warnings.simplefilter("always")
