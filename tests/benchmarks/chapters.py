@@ -1,4 +1,4 @@
-"""How long a student waits: each chapter under nbval, and the slowest cell."""
+"""How long a student waits: each chapter and its lecture under nbval, and the slowest cell."""
 
 import subprocess
 import sys
@@ -8,6 +8,9 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
+import jupytext
+
+from coursekit.course.book.source import lecture_start
 from tests.benchmarks.timing import print_header, print_row, seconds
 
 
@@ -17,25 +20,33 @@ def wall_time(*arguments):
     return time.perf_counter() - started
 
 
-def main():
+def cell_times():
+    """The seconds that each cell takes, by chapter, and that the whole run takes."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.xml"
-        total = wall_time(
-            "-m",
-            "pytest",
-            "-n0",
-            "chapters",
-            f"--junitxml={report}",
-            "-o",
-            "junit_duration_report=call",
-        )
+        options = f"--junitxml={report}", "-o", "junit_duration_report=call"
+        total = wall_time("-m", "pytest", "-n0", "chapters", *options)
         cells = defaultdict(list)
         for case in ElementTree.parse(report).iter("testcase"):
-            cells[case.get("classname")].append(float(case.get("time")))
-    print_header("chapter", "all cells", "slowest cell")
+            cells[case.get("classname").split(".")[1]].append(float(case.get("time")))
+    return cells, total
+
+
+def code_cells_before_the_lecture(chapter):
+    cells = jupytext.read(Path("chapters") / f"{chapter}.md").cells
+    return sum(cell.cell_type == "code" for cell in cells[: lecture_start(cells)])
+
+
+def main():
+    cells, total = cell_times()
+    print_header("chapter", "its cells", "its lecture's", "slowest cell")
+    lectures = 0
     for chapter, times in cells.items():
-        print_row(chapter.split(".")[1], seconds(sum(times)), seconds(max(times)))
-    print(f"\nAll chapters, one after another, with their kernels' start: {seconds(total)}")
+        cut = code_cells_before_the_lecture(chapter)
+        print_row(chapter, *map(seconds, [sum(times[:cut]), sum(times[cut:]), max(times)]))
+        lectures += sum(times[cut:])
+    print(f"\nAll chapters in turn, with their kernels' start: {seconds(total - lectures)}")
+    print(f"With their lectures too: {seconds(total)}")
     for name, code in {
         "import coursekit": "import coursekit",
         "coursekit --help": "from coursekit.course.cli import main; main(['--help'])",
