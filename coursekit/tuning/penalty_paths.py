@@ -6,9 +6,11 @@ model, so that is found here, by Newton's method on several penalties at a time.
 """
 
 import warnings
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from coursekit.errors import NotEstimable
 from coursekit.models.likelihoods import probability
@@ -18,6 +20,7 @@ Array = np.ndarray
 
 TOLERANCE = 1e-7  # of the last step, in log-odds per standard deviation of a column
 SLIGHT = 0.25  # a move in any row's log-odds that is too small to call for a new curvature
+APART = 2.0  # between two fits whose log-odds are this close, the curvature is interpolated
 DAMPING = 1e-10  # keeps a step finite when columns repeat; it does not move the answer
 MAX_STEPS = 200
 
@@ -97,21 +100,13 @@ def logistic_path(
         path = logistic_path(U * lengths, y, penalties, lasso)
         return np.column_stack([path[:, 0], path[:, 1:] @ Vt])
     problem = _Logistic(np.vstack([np.ones(n), Z.T]), y, lasso)
-    solve = problem.solve
-    size = max(min(CELLS // max(n, p * p), 500 // p if near is None else CELLS), 1)
-    if lasso and 2 * p > n:  # with so few rows, the last penalty's answer is the better start
-        near, solve, size = None, problem.solve_screened, 4
+    size = max(CELLS // max(n, p * p), 1)  # penalties at a time
     weights = penalties[:, None] * (np.arange(p + 1) > 0)  # The intercept has no penalty.
-    if near is not None and size >= len(penalties) > 40:
-        return problem.solve_coarse_then_fine(weights, near)
-    path, last = np.empty((len(penalties), p + 1)), np.zeros(p + 1)
-    last[0] = np.log(y.mean() / (1 - y.mean()))
-    for first in range(0, len(penalties), size):
-        some = slice(first, first + size)
-        start = np.tile(last, (len(weights[some]), 1)) if near is None else near[some].copy()
-        path[some] = solve(weights[some], start)
-        last = path[some][-1]
-    return path
+    if lasso and 2 * p > n:  # with so few rows, the last penalty's answer is the better start
+        return problem.follow(problem.solve_screened, weights, None, 4)
+    if len(penalties) > 40:
+        return problem.solve_coarse_then_fine(weights, near, size)
+    return problem.follow(problem.solve, weights, near, size)
 
 
 class _Logistic:
@@ -150,18 +145,32 @@ class _Logistic:
             drift += moved
         raise NotEstimable("The penalised fit did not converge. Use a larger penalty.")
 
-    def solve_coarse_then_fine(self, weights: Array, near: Array) -> Array:
+    def follow(self, solve: Callable, weights: Array, starts: Array | None, size: int) -> Array:
+        """Solve `size` penalties at a time, from their starts or else from the last answer."""
+        path, last = np.empty_like(weights), np.zeros(len(self.A))
+        last[0] = np.log(self.y.mean() / (1 - self.y.mean()))
+        if starts is None:  # The last answer is a poor start for a penalty far below it.
+            size = min(size, max(200 // len(last), 4))
+        for first in range(0, len(weights), size):
+            some = slice(first, first + size)
+            path[some] = last if starts is None else starts[some]
+            path[some] = solve(weights[some], path[some])
+            last = path[some][-1]
+        return path
+
+    def solve_coarse_then_fine(self, weights: Array, near: Array | None, size: int) -> Array:
         """Solve at every fourth penalty. How those differ from `near` says where the rest are."""
         from scipy.interpolate import make_interp_spline
 
-        path, places = np.empty_like(near), np.arange(len(near))
+        path, places = np.empty_like(weights), np.arange(len(weights))
         coarse = (places % 4 == 0) | (places == places[-1])
-        path[coarse] = self.solve(weights[coarse], near[coarse])
+        starts, near = (None, np.zeros_like(path)) if near is None else (near[coarse], near)
+        path[coarse] = self.follow(self.solve, weights[coarse], starts, size)
         degree = 1 if self.lasso else 7  # The lasso's path has corners, and ridge's has none.
         start = near + make_interp_spline(places[coarse], (path - near)[coarse], degree)(places)
         if self.lasso:  # A slope that is 0 at the penalties on either side should start at 0.
             start[start * make_interp_spline(places[coarse], path[coarse], 1)(places) <= 0] = 0
-        path[~coarse] = self.solve(weights[~coarse], start[~coarse])
+        path[~coarse] = self.follow(self.solve, weights[~coarse], start[~coarse], size)
         return path
 
     def solve_screened(self, weights: Array, beta: Array) -> Array:
@@ -180,20 +189,25 @@ class _Logistic:
             tried |= missed
 
     def curvature(self, log_odds: Array, p: Array) -> Array:
-        """The second derivatives of the loss. Neighbours on the path that are alike share them."""
-        apart = np.abs(np.diff(log_odds, axis=0)).max(axis=1)
-        stretch = np.append(0, apart.cumsum()) // SLIGHT
-        _, first, shared = np.unique(stretch, return_index=True, return_inverse=True)
-        roots = np.sqrt(p[first] * (1 - p[first]) / len(self.y))
-        curvature = np.array([(B := self.A * root) @ B.T for root in roots])
-        return (curvature + DAMPING * np.eye(len(self.A)))[shared]
+        """The second derivatives of the loss: exact at a few fits, and interpolated between."""
+        along = np.append(0, np.abs(np.diff(log_odds, axis=0)).max(axis=1).cumsum())
+        exact = [0]  # and then the last fit that is within reach of the one before
+        for k in range(1, len(along)):
+            if k == len(along) - 1 or along[k + 1] - along[exact[-1]] > APART:
+                exact.append(k)
+        roots = np.sqrt(p[exact] * (1 - p[exact]) / len(self.y))
+        known = np.array([(B := self.A * root) @ B.T for root in roots])
+        known += DAMPING * np.eye(len(self.A))
+        shares = [np.interp(along, along[exact], one) for one in np.eye(len(exact))]
+        return np.tensordot(shares, known, axes=(0, 0))
 
     def target(self, curvature: Array, gradient: Array, beta: Array, weights: Array) -> Array:
         """Where the penalised objective would be least if the loss were quadratic."""
         if self.lasso:
             return lasso_target(curvature, gradient, beta, weights)
-        stiffer = curvature + weights[:, :, None] * np.eye(len(self.A))
-        return beta - np.linalg.solve(stiffer, (gradient + weights * beta)[:, :, None])[:, :, 0]
+        stiffer, diagonal = curvature.copy(), np.arange(len(self.A))
+        stiffer[:, diagonal, diagonal] += weights
+        return beta - np.array(list(map(_solve, stiffer, gradient + weights * beta)))
 
     def advance(
         self, beta: Array, target: Array, log_odds: Array, weights: Array
@@ -248,10 +262,13 @@ def lasso_target(curvature: Array, gradient: Array, start: Array, weights: Array
 
 def _solve_for(free: Array, matrices: Array, right: Array) -> Array:
     """Solve each linear system for its free unknowns, with the others held at 0."""
-    used = np.flatnonzero(free.any(axis=0))
     solution = np.zeros_like(right)
-    if len(used) < free.shape[1]:
-        free, right, matrices = free[:, used], right[:, used], matrices[:, used[:, None], used]
-    matrices = np.where(free[:, :, None] & free[:, None, :], matrices, np.eye(len(used)))
-    solution[:, used] = np.linalg.solve(matrices, (right * free)[:, :, None])[:, :, 0]
+    for k in np.flatnonzero(free.any(axis=1)).tolist():
+        used = free[k].nonzero()[0]
+        solution[k][used] = _solve(matrices[k].take(used, 0).take(used, 1), right[k][used])
     return solution
+
+
+def _solve(matrix: Array, right: Array) -> Array:
+    """Solve a positive definite system by Cholesky's method, which overwrites the matrix."""
+    return lapack.dposv(matrix.T, right, lower=True, overwrite_a=True)[1]
