@@ -24,6 +24,9 @@ class Report:
     """A result that prints as a title followed by sentences and tables."""
 
     def __init_subclass__(cls) -> None:
+        plot = vars(cls).get("plot")
+        if plot and plot.__doc__ and "\n" not in plot.__doc__:  # It takes nothing but `ax`.
+            plot.__doc__ += "\n\nParameters\n----------\n$ax\n\nReturns\n-------\n$Axes"
         documented(cls)
 
     def parts(self) -> list[Part]:

@@ -63,16 +63,7 @@ class Interval(tuple, Report):
         return pd.DataFrame({"low": self.low, "high": self.high}, index)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each interval as a line.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw each interval as a line."""
         from coursekit.plots import estimates
 
         return estimates.intervals(self.table.set_axis(["lower", "upper"], axis=1), self.name, ax)

@@ -100,16 +100,7 @@ class PermutationTest(Report):
         return [self.title, self.table, count, *self.cautions]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the statistic after each shuffle, beside the observed one.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw the statistic after each shuffle, beside the observed one."""
         from coursekit.plots.chance import shuffles
 
         return shuffles(self.null, self.statistic, self.pvalue, self.name, ax)

@@ -148,16 +148,7 @@ class Validation(Report):
         return parts + list(self.cautions)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the calibration curve with its band, against the diagonal of perfect calibration.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw the calibration curve with its band, against the diagonal of perfect calibration."""
         from coursekit.plots.usefulness import calibration
 
         if not len(self.yardstick.grid):
