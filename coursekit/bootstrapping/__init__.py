@@ -112,6 +112,8 @@ def bootstrap(
 
     study: StatisticStudy | PairsStudy
     if isinstance(statistic_or_model, Model):
+        if standard_error is not None:
+            raise InputError("standard_error= is for a statistic. A model has its own formula.")
         sample = shared_sample([statistic_or_model], data, group_column, seed)
         scheme = Scheme.of(data, sample.positions, n_resamples, seed, groups, strata)
         study = STUDIES[resample](statistic_or_model, sample, scheme, engine, n_jobs)

@@ -18,7 +18,7 @@ from coursekit.refit.refits import Tally
 FEW = 10  # rows, different values, or rows for each coefficient
 MANY = 1000  # rows, past which studentizing a mean changes little and doubles the work
 FEW_GROUPS = 30  # with fewer, an estimate of skew is mostly noise
-FEWEST_IN_A_SERIES = 7  # independent values that it must be worth
+FEWEST_IN_A_SERIES = 7  # a series must say as much as this many independent values
 
 
 class Choice(NamedTuple):
@@ -27,6 +27,7 @@ class Choice(NamedTuple):
 
 
 ANY_STATISTIC = Choice("expanded", "it allows for bias, skew and an uncertain standard error")
+GROUPS = Choice("robust", "resampled groups vary too little when they are few or unequal")
 
 
 def choose(study: Study, tally: Tally) -> Choice:
@@ -50,11 +51,9 @@ def for_coefficients(study: PairsStudy, tally: Tally) -> Choice:
     if not fitted.df_resid or (scheme.strata is not None and not isinstance(study, ResidualStudy)):
         return ANY_STATISTIC
     if scheme.groups is not None:
-        return Choice("robust", "resampled groups vary too little when they are few or unequal")
+        return GROUPS
     if isinstance(study, WildStudy):
-        return Choice(
-            "robust", "it has the wild bootstrap's spread, and allows for its being unsure"
-        )
+        return Choice("robust", "it has the wild bootstrap's spread, and allows for error in it")
     if isinstance(study, ResidualStudy):
         return Choice("studentized", "resampling residuals assumes that all errors are alike")
     if getattr(fitted.model, "firth", False):
@@ -74,7 +73,7 @@ def for_a_mean(study: StatisticStudy) -> Choice:
         method = "wilson" if study.scheme.groups is None else "grouped share"
         return Choice(method, "a mean of 0s and 1s is a proportion")
     if study.scheme.groups is not None:
-        return Choice("robust", "resampled groups vary too little when they are few or unequal")
+        return GROUPS
     if len(values) < FEW:
         return Choice("t", f"fewer than {FEW} rows are too few to resample")
     if len(values) <= MANY and len(np.unique(values)) >= FEW:

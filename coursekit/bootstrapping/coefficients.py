@@ -147,13 +147,10 @@ class ResidualStudy(PairsStudy):
         total = self.scheme.n_resamples
         n_jobs, in_numpy = self.refitter.n_jobs, self.refitter.shortcut is not None
         parts = run(self.refit, self.errors_drawn(), total, "Refitting", n_jobs, len, in_numpy)
-        coefficients, self._errors = np.hsplit(stacked(parts, total, 2 * len(self.estimate)), 2)
+        coefficients, errors = np.hsplit(stacked(parts, total, 2 * len(self.estimate)), 2)
+        self.standard_errors = self.full.standard_errors, errors  # They come at no extra cost.
         tally.add(Tally(total, engine="fixed design" if self.refitter.shortcut else "refit"))
         return coefficients
-
-    @cached_property
-    def standard_errors(self) -> tuple[Array | None, Array]:
-        return self.full.standard_errors, self._errors
 
 
 class WildStudy(ResidualStudy):

@@ -8,7 +8,8 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 Array = np.ndarray
 
-FARTHEST = 1 / 25  # of a tail: beyond 0.1% for a 95% interval, an end would rest on the seed
+# No end lies farther out than this share of its tail, since there it would depend on the seed.
+FARTHEST = 1 / 25
 
 
 class Undefined(Exception):

@@ -229,3 +229,8 @@ def test_the_monte_carlo_error_is_the_spread_over_seeds():
 def test_bad_input_is_explained(call, message):
     with pytest.raises(ck.InputError, match=message):
         call()
+
+
+def test_a_standard_error_function_is_refused_for_a_model():
+    with pytest.raises(ck.InputError, match="for a statistic"):
+        ck.bootstrap(ck.OLS("loss ~ air"), ck.datasets.load("stackloss"), standard_error=np.std)
