@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from scipy.special import expit, ndtri
 
 from coursekit.errors import require_count
+from coursekit.metrics import Metric
 from coursekit.simulate.population import (
     MOST_PREDICTORS,
     Population,
@@ -154,3 +156,12 @@ class Noise(Binary):
 
     def _mean(self, x: np.ndarray) -> np.ndarray:
         return np.full(len(x), self.prevalence)
+
+    def _score(
+        self, metric: Metric, x: np.ndarray, y: np.ndarray, predicted: np.ndarray, cutoff: float
+    ) -> float:
+        # Every row gets the same labels, so that no prediction can be related to them by accident.
+        share = Fraction(float(self.prevalence)).limit_denominator(1000)
+        events, count = share.as_integer_ratio()
+        labels = np.outer(np.arange(count) < events, np.ones(len(x), dtype=int))
+        return super()._score(metric, x, labels, predicted, cutoff)

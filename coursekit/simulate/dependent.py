@@ -12,21 +12,18 @@ from scipy.special import ndtri
 
 from coursekit import metrics
 from coursekit.columns import as_pandas
-from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_count
-from coursekit.seeds import Seed
 from coursekit.simulate.population import predictions, require_between, settle_slopes
 from coursekit.simulate.regression import Regression, Straight
 
 
-@documented
 @dataclass(frozen=True)
 class Subjects(Straight):
     """Repeated visits: y = intercept + Σ slope_j x_j + the subject's own effect + error.
 
     The effects, the errors and the predictors are all normal. A subject's visits are alike, so a
     flexible model can recognise a subject and recall their effect. The methods `mean`, `sd`,
-    `respond` and `error` all refer to subjects that have not been seen before.
+    `respond` and `error` all take each row to be of a subject that has not been seen before.
 
     Parameters
     ----------
@@ -64,21 +61,7 @@ class Subjects(Straight):
         require_between("noise", self.noise, 0)
         require_between("likeness", self.likeness, 0, 1)
 
-    def sample(self, n: int, rng: Seed = None) -> pd.DataFrame:
-        """Draw `n` rows, `visits` to a subject. The last subject may have fewer.
-
-        Parameters
-        ----------
-        n : int
-            The number of rows.
-        $rng
-
-        Returns
-        -------
-        DataFrame
-            The number of each `subject`, the predictors, and the response `y`.
-        """
-        rng = self._generator(n, rng)
+    def _draw(self, n: int, rng: np.random.Generator) -> pd.DataFrame:
         subject = np.arange(n) // self.visits
         subjects = subject[-1] + 1
         traits = rng.standard_normal((subjects, self._count()))[subject]
@@ -96,12 +79,12 @@ class Subjects(Straight):
         return np.full(len(x), np.sqrt(self._variance()))
 
 
-@documented
 @dataclass(frozen=True)
 class Series(Regression):
     """y_t = intercept + trend · t + e_t at `time` t = 0, 1, ..., with AR(1) errors.
 
     e_t = autocorrelation · e_(t−1) + a normal shock. The errors are stationary, with SD `noise`.
+    Only `sample` links them in this way; `respond` draws each error by itself.
 
     Parameters
     ----------
@@ -142,22 +125,9 @@ class Series(Regression):
         """The true coefficients, named as a fitted model names its own."""
         return pd.Series({"Intercept": self.intercept, "time": self.trend}, dtype=float)
 
-    def sample(self, n: int, rng: Seed = None) -> pd.DataFrame:
-        """Draw one series of `n` steps.
-
-        Parameters
-        ----------
-        n : int
-            The number of rows.
-        $rng
-
-        Returns
-        -------
-        DataFrame
-            The predictors and the response `y`.
-        """
+    def _draw(self, n: int, rng: np.random.Generator) -> pd.DataFrame:
         rho = self.autocorrelation
-        shocks = self._generator(n, rng).normal(0, self.noise, n)
+        shocks = rng.normal(0, self.noise, n)
         shocks[1:] *= np.sqrt(1 - rho**2)
         errors = list(accumulate(shocks.tolist(), lambda last, shock: rho * last + shock))
         time = np.arange(n)[:, None]
@@ -210,8 +180,8 @@ class Series(Regression):
         mean = self._mean(time) + memory * (after["y"].iloc[last] - self._mean(past)[last])
         z = ndtri((np.arange(256)[:, None] + 0.5) / 256)
         y = mean + self.noise * np.sqrt(1 - memory**2) * z / z.std()
-        predicted = np.tile(predictions(fitted, self._frame(time)), len(y))
-        return float(metrics.get("mse" if metric is None else metric)(y.ravel(), predicted))
+        measure = metrics.get("mse" if metric is None else metric)
+        return measure(y.ravel(), np.tile(predictions(fitted, self._frame(time), measure), len(y)))
 
     def _mean(self, x: np.ndarray) -> np.ndarray:
         return self.intercept + self.trend * x[:, 0]

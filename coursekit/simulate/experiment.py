@@ -24,6 +24,7 @@ def repeat(experiment: Experiment, runs: int, rng: Seed = None, n_jobs: int = 1)
 
     An experiment returns a number, a bool, an interval `(low, high)`, or a dict or Series of
     these. A dict may also hold text, such as the name of a chosen model, which is kept in `.runs`.
+    The result of a test is kept as its `statistic` and `pvalue`.
 
     Each run has an independent generator, spawned from `rng` as NumPy's `SeedSequence` does it.
     So one seed gives one answer for any `n_jobs`, and more runs only add to the earlier ones.
@@ -69,7 +70,7 @@ def _gather(outcomes: list[Any]) -> Simulation:
         if outcome.keys() != named[0].keys():
             raise InputError(
                 f"Run 0 returned {list(named[0])} but run {run} returned {list(outcome)}. Return "
-                "the same names each time, with np.nan for what is undefined."
+                "the same names each time, with np.nan for a number or an end that is undefined."
             )
     columns, intervals = [], []
     for name in named[0]:
@@ -89,7 +90,11 @@ def _gather(outcomes: list[Any]) -> Simulation:
 
 
 def _named(outcome: Any) -> Mapping[Any, Any]:
+    if hasattr(outcome, "statistic") and hasattr(outcome, "pvalue"):  # SciPy's tests are pairs
+        return {"statistic": outcome.statistic, "pvalue": outcome.pvalue}
     if isinstance(outcome, pd.Series):
+        if outcome.index.has_duplicates:
+            raise InputError("The experiment returned a Series whose labels repeat. Rename them.")
         return outcome.to_dict()
     if isinstance(outcome, Mapping):
         return outcome
@@ -104,7 +109,7 @@ def _stack(name: Any, values: list[Any]) -> np.ndarray:
     """One name's values from every run: a vector, or a matrix with a column for each end."""
     try:
         stacked = np.array(values)
-        if stacked.dtype.kind == "U" and stacked.ndim == 1:
+        if stacked.ndim == 1 and any(isinstance(value, str) for value in values):
             return np.array(values, dtype=object)
         if stacked.dtype.kind not in "biu":
             stacked = stacked.astype(float)

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from coursekit import metrics
-from coursekit.columns import as_pandas
+from coursekit.columns import as_pandas, in_order_of
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, listing, require_count
 from coursekit.metrics import Metric
@@ -26,8 +26,8 @@ class Population:
     """A source of rows with predictors x and a response `y`, whose law is known.
 
     A subclass says how standard normal draws become predictors (`_predictors`), and gives the
-    mean (`_mean`) and the quantile function (`_quantile`) of y at each x. Sampling feeds these
-    random numbers; `error` feeds them evenly spread ones.
+    mean (`_mean`) and the quantile function (`_quantile`) of y at each x. `sample` gives these
+    functions random numbers, and `error` gives them evenly spread ones.
     """
 
     _default_metric = "mse"
@@ -60,16 +60,15 @@ class Population:
         Returns
         -------
         DataFrame
-            The predictors and the response `y`.
+            The predictors and the response `y`. For `Subjects`, a column `subject` comes first.
 
         Examples
         --------
         >>> list(ck.simulate.Linear(slopes=[2, 0]).sample(50, rng=1))
         ['x1', 'x2', 'y']
         """
-        rng = self._generator(n, rng)
-        x = self._predictors(rng.standard_normal((n, self._count())))
-        return self._frame(x, self._quantile(x, rng.random(n)))
+        require_count("n", n, most=MOST_CELLS // (self._count() + 1))
+        return self._draw(n, generator(rng))
 
     def respond(self, data: pd.DataFrame, rng: Seed = None) -> pd.Series:
         """Draw a new, independent response at the predictors of each row of `data`.
@@ -91,7 +90,8 @@ class Population:
         >>> line.respond(pd.DataFrame({"x": [0, 3]})).tolist()
         [1.0, 7.0]
         """
-        y = self._quantile(self._read(data), generator(rng).random(len(data)))
+        x = self._read(data)
+        y = self._quantile(x, generator(rng).random(len(x)))
         return pd.Series(y, index=as_pandas(data).index, name="y")
 
     def mean(self, data: pd.DataFrame) -> pd.Series:
@@ -120,7 +120,9 @@ class Population:
         This is Err_T = E[L(Y, f(X)) | T] of Hastie, Tibshirani and Friedman (2009), section 7.2.
         The expectation is taken over a fixed Sobol grid, which is far more precise than a random
         test set of its size and costs one call of `fitted.predict`. For a binary response,
-        `fitted` predicts P(y = 1), and classifies at its own cut-off.
+        `fitted` predicts P(y = 1), and classifies at its own cut-off. The grid holds few extreme
+        rows, so it is rough for a polynomial of degree 4 or more in a normal x, whose error comes
+        mostly from those.
 
         A population predicts by its true mean, so its own error is the least there can be.
 
@@ -144,22 +146,14 @@ class Population:
         """
         rows, x, y = self._grid
         measure = metrics.get(self._default_metric if metric is None else metric)
-        return self._score(measure, x, y, predictions(fitted, rows), getattr(fitted, "cutoff", 0.5))
+        predicted = predictions(fitted, rows, measure)
+        return self._score(measure, x, y, predicted, getattr(fitted, "cutoff", 0.5))
 
-    def predict(self, data: pd.DataFrame) -> pd.Series:
-        """The same as `mean`, so that the truth can stand wherever a fitted model can.
+    predict = mean  # so that the truth can stand wherever a fitted model can
 
-        Parameters
-        ----------
-        data : DataFrame
-            Rows that hold the predictors.
-
-        Returns
-        -------
-        Series
-            The mean response at each row.
-        """
-        return self.mean(data)
+    def _draw(self, n: int, rng: np.random.Generator) -> pd.DataFrame:
+        x = self._predictors(rng.standard_normal((n, self._count())))
+        return self._frame(x, self._quantile(x, rng.random(n)))
 
     def _count(self) -> int:
         return 1
@@ -194,10 +188,6 @@ class Population:
         # The half step keeps every point clear of 0, whose normal quantile is infinite.
         return Sobol(self._count() + 1, rng=0).random(self._grid_rows) + 2.0**-31
 
-    def _generator(self, n: int, rng: Seed) -> np.random.Generator:
-        require_count("n", n, most=MOST_CELLS // (self._count() + 1))
-        return generator(rng)
-
     @cached_property
     def _header(self) -> pd.Index:
         return self.columns.append(pd.Index(["y"]))
@@ -213,9 +203,13 @@ class Population:
         present = data.columns if isinstance(data, pd.DataFrame) else []
         if missing := [name for name in names if name not in present]:
             raise InputError(f"Pass a DataFrame with the predictors; {listing(missing)} not found.")
-        if len(names) > 8:
-            return data[names].to_numpy(float)
-        return np.column_stack([data[name].to_numpy(float) for name in names])
+        if len(names) > 8:  # Selecting many columns at once is quicker, and a few is slower.
+            x = data[names].to_numpy(float)
+        else:
+            x = np.column_stack([data[name].to_numpy(float) for name in names])
+        if np.isnan(x).any():
+            raise InputError("A predictor has missing values. Drop those rows first.")
+        return x
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the grid behind when sent to another process: it is large, and easily remade."""
@@ -227,15 +221,28 @@ def generator(rng: Seed) -> np.random.Generator:
     return rng if isinstance(rng, np.random.Generator) else np.random.default_rng(fixed(rng))
 
 
-def predictions(fitted: Any, rows: pd.DataFrame) -> np.ndarray:
-    """One prediction for each row, from a fitted model or from a function of the rows."""
+def predictions(fitted: Any, rows: pd.DataFrame, metric: Metric) -> np.ndarray:
+    """One prediction of y for each row, from a fitted model or from a function of the rows."""
     predict = getattr(fitted, "predict", fitted)
     if not callable(predict):
         raise InputError(f"{type(fitted).__name__} cannot predict. Pass model.fit(data) instead.")
-    predicted = np.asarray(predict(rows.copy()), dtype=float)
-    if predicted.size != len(rows):
-        raise InputError(f"predict gave {predicted.size:,} values for {len(rows):,} rows.")
-    return predicted.ravel()
+    trained_on: Any = getattr(fitted, "sample", None)
+    y = trained_on.columns.get("y") if hasattr(trained_on, "y") else None
+    if isinstance(y, np.ndarray) and not np.array_equal(y, trained_on.y):
+        raise InputError(
+            "This fit predicts a function of y, or its class 0, and the true error is that of y "
+            "itself. Pass a function of the rows that turns its predictions back."
+        )
+    needs_scores = metric.needs in ("ranking", "probability")
+    if needs_scores and hasattr(fitted, "predict_proba"):  # scikit-learn's `predict` gives classes
+        return fitted.predict_proba(rows.copy())[:, 1]
+    predicted = predict(rows.copy())
+    if np.size(predicted) != len(rows):
+        raise InputError(f"predict gave {np.size(predicted):,} values for {len(rows):,} rows.")
+    predicted = np.asarray(in_order_of(rows, predicted, "The prediction")).ravel()
+    if needs_scores and predicted.dtype.kind in "biu":
+        raise InputError(f"{metric.name} needs probabilities, but predict gave classes.")
+    return predicted.astype(float)
 
 
 def correlate(z: np.ndarray, correlation: float) -> np.ndarray:

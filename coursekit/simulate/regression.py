@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri, stdtrit
 
 from coursekit import metrics
 from coursekit.columns import as_pandas
-from coursekit.errors import require_choice
+from coursekit.errors import InputError, require_choice
 from coursekit.metrics import Metric
 from coursekit.simulate.population import Population, correlate, require_between, settle_slopes
 
@@ -201,7 +201,10 @@ class Curve(Shaped):
         return self.low + (self.high - self.low) * ndtr(z)
 
     def _mean(self, x: np.ndarray) -> np.ndarray:
-        return self.function(x[:, 0]) + np.zeros(len(x))
+        mean = self.function(x[:, 0]) + np.zeros(len(x))
+        if np.isnan(mean).any():
+            raise InputError("The function is undefined at some x. Change low or high.")
+        return mean
 
     def _fan(self, x: np.ndarray) -> np.ndarray:
         root3 = np.sqrt(3)

@@ -199,7 +199,8 @@ class Simulation(Report):
         if self.numbers:
             parts.append(self.summary())
         for name in self.runs.select_dtypes(exclude=["number", "bool"]):
-            parts.append(self.runs[name].value_counts(normalize=True).to_frame("share"))
+            shares = self.runs[name].value_counts(normalize=True, dropna=False)
+            parts.append(shares.to_frame("share"))
         if self.intervals:
             means = [self.runs[ends(name)].mean().tolist() for name in self.intervals]
             parts.append(pd.DataFrame(means, list(self.intervals), ["mean_low", "mean_high"]))

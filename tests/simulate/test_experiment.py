@@ -38,6 +38,17 @@ def test_a_series_and_its_truth_are_matched_by_name():
     np.testing.assert_array_equal(bias, [-2, 1, np.nan])
 
 
+def test_the_result_of_a_test_is_not_taken_for_an_interval():
+    result = repeat(lambda rng: stats.ttest_1samp(rng.normal(-3, size=5), 0), 3, rng=1)
+    assert list(result.runs) == ["statistic", "pvalue"] and not result.intervals
+
+
+def test_the_shares_of_a_label_count_the_runs_that_lack_one():
+    labels = iter(["1", None, "1", "1"])
+    result = repeat(lambda rng: {"chosen": next(labels)}, 4)
+    assert result.parts()[1]["share"].tolist() == [0.75, 0.25]
+
+
 def test_coverage_and_its_misses_match_theory():
     found = repeat(mixed, 10_000, rng=1).coverage(0).loc["ci"]
     too_low, too_high = stats.norm.cdf([-2, -1])
@@ -80,6 +91,7 @@ def test_undefined_runs_are_counted_and_never_flatter():
         (lambda: repeat(lambda rng: (2, 1), 3), "low ≤ high"),
         (lambda: repeat(lambda rng: {rng.random(): 1}, 3), "same names"),
         (lambda: repeat(lambda rng: {"a": (0, 1), "a_low": 1}, 3), "Rename"),
+        (lambda: repeat(lambda rng: pd.Series([1, 2], ["a", "a"]), 3), "labels repeat"),
         (lambda: repeat(lambda rng: 1, 3).coverage(0), "no interval"),
         (lambda: repeat(lambda rng: (0, 1), 3).summary(), "coverage"),
         (lambda: repeat(mixed, 3).summary({"zz": 0}), "names none of"),

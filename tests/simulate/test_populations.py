@@ -6,9 +6,10 @@ import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
 from sklearn import metrics as sk
+from sklearn.linear_model import LogisticRegression
 
 from coursekit.errors import InputError
-from coursekit.models import Logit
+from coursekit.models import OLS, Logit
 from coursekit.simulate import Curve, Linear, Logistic, Noise, Series, Subjects
 
 SHAPES = ["normal", "skewed", "heavy", "unequal"]
@@ -103,6 +104,28 @@ def test_nothing_predicts_noise():
     assert auc == pytest.approx(0.5, abs=0.005)
 
 
+@pytest.mark.parametrize("prevalence", [0.01, 0.3])
+def test_no_predictor_of_noise_is_related_to_the_labels_by_accident(prevalence):
+    population = Noise(8, prevalence)
+    for name in population.columns:
+        for metric, true in {"auc": 0.5, "precision": prevalence}.items():
+            found = population.error(lambda rows, x=name: stats.norm.cdf(rows[x]), metric)
+            assert found == pytest.approx(true)
+
+
+@pytest.mark.parametrize("metric", ["auc", "brier", "error_rate"])
+def test_a_scikit_learn_classifier_is_judged_by_its_probabilities(metric):
+    population = Logistic()
+    data = population.sample(100, rng=1)
+    theirs = LogisticRegression(C=1e9, tol=1e-9).fit(data[["x"]], data["y"])
+    expected = population.error(Logit("y ~ x").fit(data), metric)
+    assert population.error(theirs, metric) == pytest.approx(expected, abs=1e-4)
+
+
+def test_predictions_are_matched_with_the_rows_by_label():
+    assert Linear().error(lambda rows: 1 + 2 * rows["x"].sort_values()) == pytest.approx(1)
+
+
 def test_visits_of_a_subject_are_alike():
     population = Subjects(visits=2, between=2, noise=1, likeness=0.7)
     data = population.sample(60_000, rng=1)
@@ -157,6 +180,11 @@ def test_a_model_that_edits_its_rows_cannot_spoil_the_truth():
         (lambda: Linear([1, 1]).mean(pd.DataFrame({"x1": [0]})), "'x2' not found"),
         (lambda: Linear().error(object()), r"model.fit\(data\)"),
         (lambda: Linear().error(lambda rows: [1, 2]), "2 values"),
+        (lambda: Linear().error(OLS("I(2*y) ~ x").fit(Linear().sample(9, 1))), "function of y"),
+        (lambda: Noise(1).error(Logit("y ~ x", event=0).fit(Noise(1).sample(50, 1))), "class 0"),
+        (lambda: Logistic().error(lambda rows: rows["x"] > 0, "auc"), "gave classes"),
+        (lambda: Logistic().respond(pd.DataFrame({"x": [np.nan, 1]})), "missing values"),
+        (lambda: Curve(lambda x: np.where(x < 0.5, np.nan, x)).sample(20, 1), "undefined"),
         (lambda: Series().error(Series()), "after="),
     ],
 )
