@@ -1,9 +1,11 @@
 """The columns that a test is given, as checked arrays."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import linalg
 
+from coursekit.columns import as_pandas
 from coursekit.errors import InputError
 from coursekit.metrics.metric import paired
 
@@ -13,6 +15,15 @@ ROUNDING = 1e-12
 
 def numbers(name: str, values: ArrayLike, rows: int | None = None, ndim: int = 1) -> np.ndarray:
     """A column (or with `ndim=2` a table) of finite numbers, with the given number of rows."""
+    values = as_pandas(values)
+    dtypes = values.dtypes if isinstance(values, pd.DataFrame) else [getattr(values, "dtype", None)]
+    for dtype in dtypes:
+        is_factor = ndim == 2 and isinstance(dtype, pd.CategoricalDtype)
+        if is_factor or getattr(dtype, "kind", "") in ("m", "M"):
+            raise InputError(
+                f"{name} holds dates or categories. Turn dates into numbers, such as days since "
+                "the first, and categories into dummy columns, as in a fit's .X."
+            )
     try:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
@@ -33,6 +44,8 @@ def with_probabilities(
     y, p = paired(observed, probability, True, event)
     if p.min() < 0 or p.max() > 1:
         raise InputError(f"probability must lie in [0, 1]; it spans {p.min():g} to {p.max():g}.")
+    if np.asarray(probability).dtype.kind != "f" and np.isin(p, (0, 1)).all():
+        raise InputError("probability holds classes. Give the probability of the event instead.")
     return y, p
 
 

@@ -30,16 +30,7 @@ class BinnedResiduals(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the mean residuals and their bounds.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw the mean residuals and their bounds."""
         from coursekit.plots.probabilities import binned_residuals
 
         return binned_residuals(self.table, self.against, ax)

@@ -92,7 +92,7 @@ class Calibration(Report):
 
     @property
     def chance_gap(self) -> float:
-        """About what `mean_gap` would be for calibrated probabilities: a normal's mean |z| SDs."""
+        """The `mean_gap` to expect by chance, since a normal error averages √(2/π) SDs in size."""
         variance = self.table.expected * (1 - self.table.predicted)
         return float(np.sqrt(2 / np.pi * variance).sum() / self.table.rows.sum())
 
@@ -109,16 +109,7 @@ class Calibration(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the curve, its band and the bins, against the diagonal of perfect calibration.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw the curve, its band and the bins, against the diagonal of perfect calibration."""
         from coursekit.plots.probabilities import calibration
 
         return calibration(self.table, self.curve, ax)

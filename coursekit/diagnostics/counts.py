@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from coursekit.diagnostics import findings
-from coursekit.diagnostics.diagnosis import Array
+from coursekit.diagnostics.diagnosis import AGAINST_FITTED, Array
 from coursekit.diagnostics.findings import Finding
 from coursekit.diagnostics.glm import GLMDiagnosis
 from coursekit.diagnostics.hypothesis import HypothesisTest, deviance_test, p_text
@@ -20,12 +20,6 @@ from coursekit.models import FittedPoisson
 from coursekit.models.dispersion import overdispersion
 from coursekit.report import Axes
 
-# Each panel's title, how to read it, and its dashed line's slope and a point on it.
-AGAINST_FITTED = {
-    "observed": ("Observed and fitted", "The trend should follow the dashed line", 1, (0, 0)),
-    "residuals": ("Linearity", "The trend should stay flat, at zero", 0, (0, 0)),
-    "dispersion": ("Dispersion", "The trend should stay on the dashed line, at 1", 0, (0, 1)),
-}
 MOST_BARS = 30
 
 
@@ -38,9 +32,7 @@ class CountDiagnosis(GLMDiagnosis):
     def measures(self) -> dict[str, float]:
         fitted, null = self.fitted, self.fitted.null_deviance
         return {
-            "loglik": fitted.loglik,
-            "aic": -2 * fitted.loglik + 2 * fitted.rank,
-            "bic": -2 * fitted.loglik + np.log(len(fitted.X)) * fitted.rank,
+            **self._criteria(fitted.loglik, fitted.rank),
             "deviance": fitted.deviance,
             "null_deviance": null,
             "deviance_explained": 1 - fitted.deviance / null if null > 1e-9 else np.nan,
@@ -59,7 +51,7 @@ class CountDiagnosis(GLMDiagnosis):
         return HypothesisTest("Overdispersion", null, *overdispersion(self.fitted))
 
     def _link(self) -> HypothesisTest:
-        """Add the square of Xβ. Allowing for the dispersion keeps it from passing for a curve."""
+        """Test the square of Xβ. Overdispersion is allowed for, or it would look like a curve."""
         fitted = self.fitted
         if fitted.separated:
             raise NotEstimable("Under separation the fit has no finite predictor to test.")
@@ -132,7 +124,7 @@ class CountDiagnosis(GLMDiagnosis):
 
     @property
     def _is_uneven(self) -> bool:
-        """Whether the squared Pearson residuals follow the variance, as one dispersion denies."""
+        """Whether the dispersion changes with the variance, so that no one figure describes it."""
         try:
             test = breusch_pagan(self.influence.pearson.to_numpy(), np.log(self.fitted.weights))
         except NotEstimable:
@@ -158,7 +150,7 @@ class CountDiagnosis(GLMDiagnosis):
         yield Finding("zeros", bool(is_many), found, advice if is_many else "")
 
     def _against_fitted(self, panel: str) -> Scatter:
-        fitted, (title, hint, slope, through) = self.fitted, AGAINST_FITTED[panel]
+        fitted = self.fitted
         is_count = isinstance(fitted, FittedPoisson)
         y, label = {
             "observed": (fitted.sample.y, "Count" if is_count else "Share of events"),
@@ -166,8 +158,7 @@ class CountDiagnosis(GLMDiagnosis):
             "dispersion": (self._standardized**2, "Squared standardized residual"),
         }[panel]
         along = "Expected count" if is_count else "Predicted probability"
-        points = fitted.fitted_values.to_numpy(), y, along, label, fitted.sample.index
-        return Scatter(*points, self.most_influential(), slope, title, hint=hint, through=through)
+        return self._scatter(panel, y, label, along)
 
     @cached_property
     def _standardized(self) -> Array:
@@ -183,9 +174,7 @@ class CountDiagnosis(GLMDiagnosis):
         if panel in AGAINST_FITTED:
             return self._against_fitted(panel).plot(ax)
         if panel == "influence":
-            table, named = (
-                self.influence.assign(standardized=self._standardized),
-                self.most_influential(),
-            )
+            table = self.influence.assign(standardized=self._standardized)
+            named = self.most_influential()
             return residuals.influence(table, named, self.fitted.rank, self.cooks_d_limit, ax)
         return super()._draw(panel, ax)

@@ -1,4 +1,4 @@
-"""What the diagnoses of linear and logistic fits share. Each part is computed when first used."""
+"""What the diagnoses of all fits share. Each part is computed when first used."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.diagnostics.hypothesis import HypothesisTest
+from coursekit.diagnostics.pictures import Scatter, largest
 from coursekit.errors import InputError, NotEstimable, require_choice
 from coursekit.models.least_squares import kept_columns
 from coursekit.models.linear import FittedLinear
@@ -18,6 +19,14 @@ if TYPE_CHECKING:
     from coursekit.diagnostics.findings import Finding
 
 Array = np.ndarray
+
+# Each panel's title, how to read it, and its dashed line's slope and a point on it.
+AGAINST_FITTED = {
+    "observed": ("Observed and fitted", "The trend should follow the dashed line", 1, (0, 0)),
+    "residuals": ("Linearity", "The trend should stay flat, at zero", 0, (0, 0)),
+    "scale_location": ("Constant variance", "The trend should stay flat", np.nan, (0, 0)),
+    "dispersion": ("Dispersion", "The trend should stay on the dashed line, at 1", 0, (0, 1)),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +121,7 @@ class Diagnosis(Report):
 
     @cached_property
     def slack(self) -> Array:
-        """1 − h. A row of leverage 1 is fitted exactly whatever its response, and gets NaN."""
+        """1 − h for each row's leverage h. A row of leverage 1 is fitted exactly, and gets NaN."""
         slack = 1 - self.fitted.leverage
         return np.where(slack > 1e-10, slack, np.nan)
 
@@ -125,8 +134,13 @@ class Diagnosis(Report):
     def most_influential(self, count: int = 3) -> Array:
         """The positions of the rows with the largest Cook's D."""
         distance = self.influence.cooks_d.to_numpy()
-        top = np.argsort(-distance, kind="stable")[:count]
+        top = largest(distance, count)
         return top[~np.isnan(distance[top])]
+
+    def _criteria(self, loglik: float, parameters: int) -> dict[str, float]:
+        """The log-likelihood, and the two criteria that charge it for each parameter."""
+        aic, bic = -2 * loglik + parameters * np.array([2, np.log(len(self.fitted.X))])
+        return {"loglik": loglik, "aic": aic, "bic": bic}
 
     def by_row(self, columns: dict[str, Array]) -> pd.DataFrame:
         values = np.array(list(columns.values())).T
@@ -140,6 +154,11 @@ class Diagnosis(Report):
         with np.errstate(invalid="ignore"):
             changes[fitted.kept] = scaled @ (R_inv.T @ kept_columns(fitted.X, fitted.kept).T) * pull
         return pd.DataFrame(changes.T, fitted.sample.index, fitted.design.names, copy=False)
+
+    def _scatter(self, panel: str, y: Array, y_label: str, x_label: str) -> Scatter:
+        fitted, (title, hint, slope, through) = self.fitted, AGAINST_FITTED[panel]
+        points = fitted.fitted_values.to_numpy(), y, x_label, y_label, fitted.sample.index
+        return Scatter(*points, self.most_influential(), slope, title, hint=hint, through=through)
 
     def parts(self) -> list[Part]:
         tests = self.tests.assign(

@@ -56,11 +56,11 @@ def from_test(
     label: str,
     fault: str,
     remedy: str,
-    panel: str,
+    panel: str | None,
     size: str = "",
 ) -> Finding:
     """A test in words. `size` says how large the departure is, which a p-value does not."""
-    test, look = diagnosis.results[label], f"Look at .plot(panel={panel!r})."
+    test, look = diagnosis.results[label], f"Look at .plot(panel={panel!r})." if panel else ""
     if isinstance(test, str):
         return Finding(topic, False, f"Not tested. {test}", look)
     evidence = f"({p_text(test.pvalue)}). {size}".rstrip()
@@ -69,7 +69,8 @@ def from_test(
             topic, False, f"The {test.name} test did not detect {fault} {evidence}", look
         )
     if len(diagnosis.fitted.X) >= 1000:
-        remedy = f"With this many rows even a trifle is detected. {look} {remedy}"
+        warning = f"With this many rows even a trifle is detected. {look}".rstrip()
+        remedy = f"{warning} {remedy}"
     return Finding(topic, True, f"The {test.name} test points to {fault} {evidence}", remedy)
 
 
@@ -91,8 +92,12 @@ def collinearity(diagnosis: "Diagnosis") -> Iterator[Finding]:
     vif = vif[np.isfinite(vif)].sort_values(ascending=False)
     if len(vif) < 2:
         return
-    is_shared_out = not np.allclose(vif, diagnosis.vif[vif.index])  # a term has several columns
-    name = "VIF per column" if is_shared_out else "VIF"
+    if not diagnosis.fitted.design.has_intercept:
+        found = "Not judged. Without an intercept, a VIF is large for any predictor far from 0."
+        yield Finding("collinearity", False, found)
+        return
+    has_wide_term = not np.allclose(vif, diagnosis.vif[vif.index])
+    name = "VIF per column" if has_wide_term else "VIF"
     large = vif[vif > diagnosis.vif_limit]
     if large.empty:
         found = (
@@ -168,27 +173,24 @@ def constant_variance(diagnosis: "LinearDiagnosis") -> Finding:
             f"The residual SD is {lower.std(ddof=1):.3g} at low fitted values and "
             f"{upper.std(ddof=1):.3g} at high ones."
         )
-    remedy = "Try the log of the response, or take standard errors from the fit's .robust()."
+    has_log = diagnosis.fitted.sample.y.min() > 0
+    start = "Try the log of the response, or take" if has_log else "Take"
+    remedy = f"{start} standard errors from the fit's .robust()."
     return from_test(
         diagnosis, "variance", "breusch_pagan", "unequal variance", remedy, "scale_location", size
     )
 
 
 def serial_correlation(diagnosis: "LinearDiagnosis") -> Finding:
-    test, e = diagnosis.results["breusch_godfrey"], diagnosis.residuals
-    if isinstance(test, str):
-        return Finding("order", False, f"Not tested. {test}")
-    evidence = f"({p_text(test.pvalue)}). Their correlation is {e[1:] @ e[:-1] / (e @ e):.2f}."
-    if test.pvalue >= ALPHA:
-        found = f"The {test.name} test did not detect a link between neighbouring errors {evidence}"
-        return Finding("order", False, found)
+    e = diagnosis.residuals
+    size = f"Their correlation is {e[1:] @ e[:-1] / (e @ e or 1):.2f}."
+    fault = "a link between neighbouring errors"
     advice = (
         "If the rows are in time order, use ck.bootstrap with resample='block'; if they come in "
         "groups, use .robust(groups=...). If they are sorted by something else, the model may "
         "lack it."
     )
-    found = f"The {test.name} test points to a link between neighbouring errors {evidence}"
-    return Finding("order", True, found, advice)
+    return from_test(diagnosis, "order", "breusch_godfrey", fault, advice, None, size)
 
 
 def normality(diagnosis: "LinearDiagnosis") -> Finding:

@@ -56,22 +56,8 @@ class HypothesisTest(Report):
         return pd.DataFrame({name: getattr(self, name) for name in columns}, [self.name])
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the p-value on a scale from 0 to 1, beside the customary 0.05.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
-        from coursekit.plots.estimates import intervals
-
-        table = self.table.assign(estimate=self.pvalue, lower=nan, upper=nan)
-        ax = intervals(table, f"{p_text(self.pvalue)}; the dotted line is 0.05", ax, null=0.05)
-        ax.set_xlim(-0.02, 1.02)
-        return ax
+        """Draw the p-value on a scale from 0 to 1, beside the customary 0.05."""
+        return plot_pvalues(self.table, p_text(self.pvalue), ax)
 
     def parts(self) -> list[Part]:
         degrees = f", df {self.degrees}" if self.degrees else ""
@@ -82,6 +68,15 @@ class HypothesisTest(Report):
 def p_text(pvalue: float) -> str:
     """A p-value for a sentence. Digits far out in the tail mean nothing."""
     return "p < 0.0001" if pvalue < 1e-4 else f"p = {pvalue:.3g}"
+
+
+def plot_pvalues(table: pd.DataFrame, label: str, ax: "Axes | None") -> "Axes":
+    from coursekit.plots.estimates import intervals
+
+    table = table.assign(estimate=table.pvalue, lower=nan, upper=nan)
+    ax = intervals(table, f"{label}; the dotted line is 0.05", ax, null=0.05)
+    ax.set_xlim(-0.02, 1.02)
+    return ax
 
 
 def chi_square(name: str, null: str, statistic: float, df: int) -> HypothesisTest:
@@ -113,15 +108,15 @@ def deviance_test(
 def robust_deviance_test(null: str, reduced: FittedGLM, full: FittedGLM) -> HypothesisTest:
     """Test a fall in deviance by F, against the dispersion of just the rows that it rests on.
 
-    This is Rao and Scott's (1984) correction. A row's say is its leverage in the full model less
-    that in the reduced one, so the test holds even if the excess variance changes with the mean.
+    This is Rao and Scott's (1984) correction. Each row is weighted by the leverage that the extra
+    terms give it, so the test holds even if the excess variance changes with the mean.
     """
     X = reduced.X[:, reduced.kept] * np.sqrt(full.weights)[:, None]
-    say = (full.leverage - np.square(np.linalg.qr(X)[0]).sum(axis=1)).clip(0)
+    gained = (full.leverage - np.square(np.linalg.qr(X)[0]).sum(axis=1)).clip(0)
     room = 1 - full.leverage
     # A row that is fitted exactly shows nothing of its variance, so it is given the usual one.
     squares = full.count_residuals**2 / (full.weights * np.maximum(room, 1e-8))
-    dispersion = np.average(np.where(room > 1e-8, squares, full.dispersion), weights=say)
-    rows = int(np.clip(say.sum() ** 2 / (say @ say) - 1, 1, full.df_resid))
+    dispersion = np.average(np.where(room > 1e-8, squares, full.dispersion), weights=gained)
+    rows = int(np.clip(gained.sum() ** 2 / (gained @ gained) - 1, 1, full.df_resid))
     gain, df = reduced.deviance - full.deviance, full.rank - reduced.rank
     return f_ratio("Robust F", null, gain, df, dispersion * rows, rows)

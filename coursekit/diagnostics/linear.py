@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.diagnostics import normality, variance
-from coursekit.diagnostics.diagnosis import Array, Diagnosis
+from coursekit.diagnostics.diagnosis import AGAINST_FITTED, Array, Diagnosis
 from coursekit.diagnostics.findings import Finding, linear_findings
 from coursekit.diagnostics.hypothesis import HypothesisTest, f_ratio
 from coursekit.diagnostics.pictures import QuantilePlot, Scatter, qq
@@ -19,12 +19,6 @@ from coursekit.models import FittedOLS
 from coursekit.models.least_squares import kept_columns
 from coursekit.report import Axes
 
-# Each panel's title, how to read it, and the slope of its dashed line.
-AGAINST_FITTED = {
-    "observed": ("Observed and fitted", "The trend should follow the dashed line", 1),
-    "residuals": ("Linearity", "The trend should stay flat, at zero", 0),
-    "scale_location": ("Constant variance", "The trend should stay flat", np.nan),
-}
 NEED_RESIDUALS = {
     "scale_location": "Constant variance",
     "qq": "Normal errors",
@@ -61,20 +55,17 @@ class LinearDiagnosis(Diagnosis):
     @property
     def measures(self) -> dict[str, float]:
         fitted = self.fitted
-        n, slopes = len(fitted.X), fitted.rank - fitted.design.has_intercept
+        slopes = fitted.rank - fitted.design.has_intercept
         df = fitted.df_resid or np.nan
         r2 = max(1 - self.rss / self.tss, 0) if self.tss else np.nan
         loglik = fitted.loglik if self.rss else np.inf
-        parameters = fitted.rank + 1  # the error variance counts, as in R
         return {
             "r": np.sqrt(r2),
             "r2": r2,
             "adj_r2": 1 - (1 - r2) * (df + slopes) / df,
             "mse": self.rss / df,
             "f": r2 * self.tss / slopes / (self.rss / df) if slopes and self.rss else np.nan,
-            "loglik": loglik,
-            "aic": -2 * loglik + 2 * parameters,
-            "bic": -2 * loglik + np.log(n) * parameters,
+            **self._criteria(loglik, fitted.rank + 1),  # the error variance counts, as in R
         }
 
     def overall_f(self) -> HypothesisTest:
@@ -163,14 +154,13 @@ class LinearDiagnosis(Diagnosis):
 
     def against_fitted(self, panel: str) -> Scatter:
         """The points of a panel that has the fitted values along the bottom."""
-        fitted, (title, hint, slope) = self.fitted, AGAINST_FITTED[panel]
+        fitted = self.fitted
         y, label = {
             "observed": (fitted.sample.y, fitted.design.formula.response.text),
             "residuals": (self.residuals, "Residual"),
             "scale_location": (np.sqrt(np.abs(self.standardized)), "√|standardized residual|"),
         }[panel]
-        points = fitted.linear_predictor, y, "Fitted value", label, fitted.sample.index
-        return Scatter(*points, self.most_influential(), slope, title, hint=hint, through=(0, 0))
+        return self._scatter(panel, y, label, "Fitted value")
 
     def _draw(self, panel: str, ax: "Axes") -> "Axes":
         from coursekit.plots import marks, residuals

@@ -84,9 +84,7 @@ class LogisticDiagnosis(GLMDiagnosis):
         n, loglik, null = len(y), fitted.loglik, self.null_loglik
         cox_snell = -np.expm1(2 * (null - loglik) / n)
         return {
-            "loglik": loglik,
-            "aic": -2 * loglik + 2 * fitted.rank,
-            "bic": -2 * loglik + np.log(n) * fitted.rank,
+            **self._criteria(loglik, fitted.rank),
             "mcfadden_r2": 1 - loglik / null,
             "cox_snell_r2": cox_snell,
             "nagelkerke_r2": cox_snell / -np.expm1(2 * null / n),
@@ -96,15 +94,20 @@ class LogisticDiagnosis(GLMDiagnosis):
         }
 
     def recipes(self) -> dict[str, Callable[[], HypothesisTest]]:
-        def unless_separated(test: Callable[..., HypothesisTest], values: Array) -> HypothesisTest:
-            if self.fitted.separated:
+        fitted = self.fitted
+        levels = len(np.unique(fitted.log_odds.round(9)))
+
+        def if_testable(test: Callable[..., HypothesisTest], values: Array) -> HypothesisTest:
+            if fitted.separated:
                 raise NotEstimable("Under separation the fit has no finite log-odds to test.")
-            return test(self.fitted.sample.y, values)
+            if 2 < levels <= fitted.rank:
+                raise NotEstimable("The model gives each group of like rows its own rate.")
+            return test(fitted.sample.y, values)
 
         return {
             "likelihood_ratio": self.likelihood_ratio,
-            "link": lambda: unless_separated(link_test, self.fitted.log_odds),
-            "hosmer_lemeshow": lambda: unless_separated(hosmer_lemeshow, self.probability),
+            "link": lambda: if_testable(link_test, fitted.log_odds),
+            "hosmer_lemeshow": lambda: if_testable(hosmer_lemeshow, self.probability),
         }
 
     @cached_property

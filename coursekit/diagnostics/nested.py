@@ -189,16 +189,7 @@ class MallowsCp(Report):
         ]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw Cp against the number of coefficients.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw Cp against the number of coefficients."""
         from coursekit.plots.residuals import mallows_cp
 
         return mallows_cp(self.table, ax)

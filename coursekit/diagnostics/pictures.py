@@ -20,7 +20,7 @@ Array = np.ndarray
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scatter(Report):
-    """A point for each row. `slope`, if there is one, is that of a line through the means."""
+    """A point for each row. `slope`, if there is one, is that of the model's line."""
 
     x: Array
     y: Array
@@ -33,7 +33,7 @@ class Scatter(Report):
     weights: Array | float = 1.0
     has_trend: bool = True
     hint: str = ""  # how to read the picture
-    through: tuple[float, float] | None = None  # a point on the line, if not the means
+    through: tuple[float, float] = (0, 0)  # a point on the line
 
     @property
     def table(self) -> pd.DataFrame:
@@ -43,8 +43,7 @@ class Scatter(Report):
     @property
     def line(self) -> tuple[Array, Array]:
         """The two ends of the model's line, as their x and their y."""
-        weights = np.broadcast_to(self.weights, len(self.x))
-        x, y = self.through or np.average([self.x, self.y], axis=1, weights=weights)
+        x, y = self.through
         ends = np.array([self.x.min(), self.x.max()])
         return ends, y + self.slope * (ends - x)
 
@@ -77,16 +76,7 @@ class Scatter(Report):
         return [f"{self.title}: slope {number(self.slope)}", "Draw it with .plot()."]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the points, their trend and the model's line.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw the points, their trend and the model's line."""
         from coursekit.plots.residuals import scatter
 
         hint = self.hint or f"The dashed line is the fit: slope {self.slope:.3g}"
@@ -161,10 +151,8 @@ def added_variable(fitted: FittedLinear, name: str) -> Scatter:
     labels = f"{name}, given the others", f"{response_label(fitted)}, given the others"
     named = largest(x * e * fitted.weights / np.maximum(1 - fitted.leverage, 1e-6))
     title = f"Added-variable plot for {name}"
-    y, has_trend = slope * x + e, can_bend(fitted.X[:, j])
-    return Scatter(
-        x, y, *labels, fitted.sample.index, named, slope, title, fitted.weights, has_trend
-    )
+    points = x, slope * x + e, *labels, fitted.sample.index
+    return Scatter(*points, named, slope, title, fitted.weights, can_bend(fitted.X[:, j]))
 
 
 def partial_residuals(fitted: FittedLinear, name: str) -> Scatter:
@@ -195,10 +183,8 @@ def partial_residuals(fitted: FittedLinear, name: str) -> Scatter:
     x, slope, e = fitted.X[:, j], float(fitted.beta[j]), working_residuals(fitted)
     label = f"{response_label(fitted)}: component + residual"
     named, title = largest(e), f"Partial-residual plot for {name}"
-    y = slope * (x - x.mean()) + e
-    return Scatter(
-        x, y, name, label, fitted.sample.index, named, slope, title, fitted.weights, can_bend(x)
-    )
+    points = x, slope * (x - x.mean()) + e, name, label, fitted.sample.index
+    return Scatter(*points, named, slope, title, fitted.weights, can_bend(x), through=(x.mean(), 0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -223,23 +209,14 @@ class QuantilePlot(Report):
         return [self.title, self.table, "Draw it with .plot()."]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the points, the line that normal values would follow, and a pointwise 95% band.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
+        """Draw the points, the line that normal values would follow, and a pointwise 95% band."""
         from coursekit.plots.residuals import quantiles
 
         return quantiles(self.table, self.named, self.title, (self.x_label, self.y_label), ax)
 
 
 def uniform_order_statistics(values: ArrayLike) -> tuple[pd.Series, Array, Array, Array]:
-    """The values in order; and where as many uniform values would lie, with 95% limits."""
+    """The sorted values, and the expected place of each from 0 to 1, with its 95% limits."""
     labels = values.index if isinstance(values, pd.Series) else None
     ordered = pd.Series(numbers("values", values), labels).sort_values(kind="stable")
     n = len(ordered)

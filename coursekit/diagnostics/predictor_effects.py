@@ -108,7 +108,7 @@ def effects(
     formula, columns = fitted.design.formula, fitted.sample.columns
     as_levels = {name for expression in fitted.design.levels for name in expression.columns}
     held = {name: _typical(columns[name], name in as_levels) for name in formula.predictors}
-    for name, value in (at or {}).items():
+    for name, value in ({} if at is None else at).items():
         require_choice("predictor", name, held)
         if np.ndim(value) or pd.isna(value):
             raise InputError(f"at needs one value for {name!r}; got {value!r}.")

@@ -23,7 +23,7 @@ def breusch_godfrey(residuals: ArrayLike, X: ArrayLike, lags: int = 1) -> Hypoth
     ----------
     $residuals
     X : array or DataFrame
-        The fit's predictors, with the column of ones if it has an intercept: its `.X`.
+        The fit's predictors, such as its `.X`. The column of ones may be left out.
     lags : int
         How many rows to look back.
 
@@ -50,7 +50,9 @@ def breusch_godfrey(residuals: ArrayLike, X: ArrayLike, lags: int = 1) -> Hypoth
             "The Breusch-Godfrey test has too few residuals to go on. Use more rows."
         )
     earlier = [np.concatenate([np.zeros(lag), e[:-lag]]) for lag in range(1, lags + 1)]
-    predictors = np.column_stack([X, *earlier])
+    lacks_ones = np.ptp(X[:, 0]) > 0 and abs(e.sum()) < 1e-8 * np.abs(e).sum()
+    ones = [np.ones(len(e))] if lacks_ones else []  # An intercept makes residuals sum to 0.
+    predictors = np.column_stack([*ones, X, *earlier])
     explained = predictors @ least_squares(predictors, e).beta
     statistic = len(e) * (explained @ explained) / (e @ e)
     return chi_square("Breusch-Godfrey", "neighbouring errors are uncorrelated", statistic, lags)

@@ -12,6 +12,7 @@ from coursekit.diagnostics.hypothesis import (
     HypothesisTest,
     deviance_test,
     f_ratio,
+    plot_pvalues,
     robust_deviance_test,
 )
 from coursekit.diagnostics.linear import LinearDiagnosis
@@ -34,32 +35,18 @@ class TermTests(Report):
         return [self.title, self.table, *self.notes]
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw each term's p-value, beside the customary 0.05.
-
-        Parameters
-        ----------
-        $ax
-
-        Returns
-        -------
-        $Axes
-        """
-        from coursekit.plots.estimates import intervals
-
-        table = self.table.assign(estimate=self.table.pvalue, lower=np.nan, upper=np.nan)
-        ax = intervals(table, "p-value; the dotted line is 0.05", ax, null=0.05)
-        ax.set_xlim(-0.02, 1.02)
-        return ax
+        """Draw each term's p-value, beside the customary 0.05."""
+        return plot_pvalues(self.table, "p-value", ax)
 
 
 def term_tests(fitted: FittedOLS | FittedGLM) -> TermTests:
     """Test each term as a whole: all the levels of a factor, or all the columns of a spline.
 
-    Each term is tested with the others in the model, except the interactions that contain it. So
-    the answer depends neither on the order of the terms nor on a factor's baseline. These are the
-    type II tests of R's `car::Anova`: F tests for OLS and for a quasi fit, and otherwise
-    likelihood-ratio tests, which hold up under separation. Counts that prove to be overdispersed
-    get robust F tests. All of them take the rows to be independent.
+    Each term is tested with the others in the model, except the interactions that contain it. So,
+    given an intercept, the answer depends neither on the order of the terms nor on a baseline.
+    These are the type II tests of R's `car::Anova`: F tests for OLS and for a quasi fit, and
+    otherwise likelihood-ratio tests, which hold up under separation. Counts that prove to be
+    overdispersed get robust F tests. All of them take the rows to be independent.
 
     Parameters
     ----------

@@ -59,8 +59,7 @@ def variance_f(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     ----------
     $residuals
     fitted : array or Series
-        The fitted values, whose median divides the residuals into two halves. To compare two groups
-        of your own, give a column of 0 and 1.
+        The fitted values, whose median divides the residuals; or 0 and 1 for your own two groups.
 
     Returns
     -------
@@ -89,8 +88,7 @@ def bartlett(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     ----------
     $residuals
     fitted : array or Series
-        The fitted values, whose median divides the residuals into two halves. To compare two groups
-        of your own, give a column of 0 and 1.
+        The fitted values, whose median divides the residuals; or 0 and 1 for your own two groups.
 
     Returns
     -------
@@ -120,8 +118,7 @@ def brown_forsythe(residuals: ArrayLike, fitted: ArrayLike) -> HypothesisTest:
     ----------
     $residuals
     fitted : array or Series
-        The fitted values, whose median divides the residuals into two halves. To compare two groups
-        of your own, give a column of 0 and 1.
+        The fitted values, whose median divides the residuals; or 0 and 1 for your own two groups.
 
     Returns
     -------

@@ -113,6 +113,43 @@ def test_a_test_that_cannot_be_run_gives_its_reason():
     assert "three or more groups" in repr(diagnosis)
 
 
+def test_a_rate_for_each_group_leaves_no_curve_or_calibration_to_test():
+    diagnosis = ck.diagnose(ck.Logit("low ~ race * smoke").fit(ck.datasets.load("birthwt")))
+    assert diagnosis.tests.pvalue.isna().tolist() == [False, True, True]
+
+
+def test_leaving_out_the_intercept_raises_no_alarm_of_collinearity():
+    data = ck.datasets.load("birthwt")
+    for terms in "race + age", "0 + race + age":  # one model, written in two ways
+        assert "collinearity" not in concerns(ck.diagnose(ck.OLS(f"bwt ~ {terms}").fit(data)))
+
+
+def test_a_log_is_advised_only_for_a_response_that_has_one():
+    data = ck.datasets.load("engel")
+    for response, has_log in ("food", True), ("I(food - 500)", False):
+        finding = concerns(ck.diagnose(ck.OLS(f"{response} ~ income").fit(data)))["variance"]
+        assert ("Try the log" in finding) == has_log
+
+
+def test_an_added_variable_line_goes_through_the_origin_without_an_intercept():
+    fitted = ck.OLS("loss ~ 0 + air + water").fit(ck.datasets.load("stackloss"))
+    x, y = dx.added_variable(fitted, "air").line
+    assert_allclose(y, fitted.coef["air"] * x)
+
+
+def test_serial_correlation_is_tested_alike_with_or_without_the_column_of_ones():
+    data = ck.datasets.load("stackloss")
+    fitted = ck.OLS("loss ~ air").fit(data)
+    given, bare = (dx.breusch_godfrey(fitted.residuals, X) for X in (fitted.X, data["air"]))
+    assert bare.statistic == pytest.approx(given.statistic)
+
+
+def test_effects_may_be_held_at_a_row_of_the_table():
+    data = ck.datasets.load("stackloss")
+    row = data.loc[0, ["air", "water"]]
+    assert ck.effects(ck.OLS("loss ~ air * water").fit(data), at=row).held == row.to_dict()
+
+
 def test_influence_imports_nothing_slow():
     code = (
         "import sys, coursekit as ck\n"
@@ -136,6 +173,9 @@ def test_influence_imports_nothing_slow():
         (lambda: dx.cramer_von_mises([0.1] * 9), "all equal"),
         (lambda: dx.bartlett([1, 2, 3, 4], [1, 2, 3]), "3 rows where 4"),
         (lambda: dx.breusch_pagan([1, 2, 3, 4], [7, 7, 7, 7]), "varying predictor"),
+        (lambda: dx.breusch_pagan([1, 2, 4], pd.Categorical([1, 2, 3])), "dummy columns"),
+        (lambda: dx.breusch_pagan([1, 2, 4], pd.to_datetime(["2020", None, "2021"])), "dates"),
+        (lambda: ck.calibration([0, 1, 1], [0, 1, 0]), "holds classes"),
         (lambda: ck.calibration(["yes", "no"], [0.2, 0.4]), "event="),
         (lambda: ck.calibration(pd.array([True, None]), [0.2, 0.4]), "1 rows lack"),
         (lambda: ck.calibration([0, 1], [20, 40]), r"\[0, 1\]"),
