@@ -1,14 +1,17 @@
 """Bootstrap estimates of prediction error."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from coursekit.crossval import CrossValidation, cross_validate
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, warn
-from coursekit.metrics import Metric
+from coursekit.metrics import Metric, mae
+from coursekit.metrics.limits import Limits
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import Array, rows_used
 from coursekit.models.scoring import Metrics, choose_metrics, gives
@@ -19,6 +22,7 @@ from coursekit.refit.refits import Refits, Tally, Wanted
 from coursekit.report import Axes, Part, Report, number
 from coursekit.seeds import Seed, fixed
 from coursekit.splitters import Bootstrap
+from coursekit.splitters.splitter import count_units
 from coursekit.validation.soundness import estimate_to_quote
 
 ESTIMATES = ["apparent", "oob", ".632", ".632+", "optimism_corrected"]
@@ -55,6 +59,7 @@ class BootstrapError(Report):
     overfitting_rate: float
     engine: str
     cautions: list[str]
+    _cross_validate: Callable[[], CrossValidation]
 
     @property
     def estimates(self) -> pd.Series:
@@ -66,6 +71,41 @@ class BootstrapError(Report):
         """The one of those to quote for this model, or NaN if none can be trusted."""
         row = self.advice[self.metric.name][0]
         return np.nan if row is None else float(self.estimates[row])
+
+    def interval(self, metric: str | Metric | None = None, level: float = 0.95) -> Limits:
+        """A confidence interval for the score on new rows of the model fitted to all these rows.
+
+        The spread of the resamples gives an interval that is too short. So this is the interval of
+        `cross_validate`, which is for the same quantity. It takes up to 380 more fits, once for all
+        the metrics, and is not centred on any of the five estimates.
+
+        For a numeric response there is one only for the MAE. A small sample often lacks the rare,
+        large errors that decide a score such as the MSE, and nothing in it shows that they exist.
+
+        Parameters
+        ----------
+        metric : str or Metric, optional
+            The score to use. The default is the first of this result.
+        $level
+
+        Returns
+        -------
+        (float, float)
+            The lower and the upper limit, or NaN if the score is undefined.
+        """
+        validated = self._cross_validation
+        is_mae = (self.metric if metric is None else metric) in (mae, "mae")
+        if validated.held_out.sample.classes is None and not is_mae:
+            raise InputError(
+                "For a numeric response, only the MAE has an interval that holds when errors have "
+                "a heavy tail. Use .interval('mae'). If you know that yours do not have one, use "
+                "ck.cross_validate(model, data).interval(metric)."
+            )
+        return validated.interval(metric, level)
+
+    @cached_property
+    def _cross_validation(self) -> CrossValidation:
+        return self._cross_validate()
 
     def parts(self) -> list[Part]:
         verdicts = [
@@ -141,7 +181,7 @@ def bootstrap_error(
     -------
     BootstrapError
         Its `.table` has a column for each metric. `.estimates` is the first column, and
-        `.estimate` the figure in it to quote.
+        `.estimate` the figure in it to quote. `.interval()` gives limits for the true score.
 
     References
     ----------
@@ -173,6 +213,8 @@ def bootstrap_error(
     columns, gammas, rates = zip(*found, strict=True)
     cautions = full.cautions + tally.cautions("resamples")
     warn(*cautions)
+    folds = min(5, count_units(len(sample), sample.groups))
+    validate = partial(cross_validate, rng=sample.seed, groups=groups, engine=engine, n_jobs=n_jobs)
     return BootstrapError(
         f"Bootstrap estimates for {model}: {n_resamples:,} resamples of {rows_used(sample)}",
         table=pd.DataFrame(np.transpose(columns), ESTIMATES, [each.name for each in chosen]),
@@ -183,6 +225,7 @@ def bootstrap_error(
         overfitting_rate=rates[0],
         engine=tally.engine,
         cautions=cautions,
+        _cross_validate=partial(validate, model, sample.source, folds, chosen),
     )
 
 

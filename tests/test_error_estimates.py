@@ -120,3 +120,23 @@ def test_a_roomy_regression_gets_the_optimism_correction_and_a_crowded_one_nothi
     assert roomy.estimate == roomy.estimates["optimism_corrected"]
     crowded = ck.bootstrap_error(ck.OLS("x0 ~ ."), noise(40, 18, 0), n_resamples=20, rng=1)
     assert np.isnan(crowded.estimate) and "cross_validate" in str(crowded)
+
+
+@pytest.mark.parametrize("groups", [None, "lwt"])
+def test_the_interval_is_that_of_nested_cross_validation(groups):
+    model, data = ck.Logit("low ~ age + smoke"), BIRTHS.copy()
+    result = ck.bootstrap_error(model, data, ["auc", "brier"], 20, rng=1, groups=groups)
+    validated = ck.cross_validate(model, BIRTHS, rng=1, groups=groups)
+    data["low"] = 0  # The interval is made later, and must not see this.
+    assert result.interval() == validated.interval("auc")
+    assert result.interval("brier", 0.8) == validated.interval("brier", 0.8)
+    assert result.interval()[0] < result.estimate < result.interval()[1]
+
+
+def test_a_numeric_response_has_an_interval_for_the_mae_alone():
+    result = ck.bootstrap_error(ck.OLS("bwt ~ lwt"), BIRTHS, ["mse", "mae"], rng=1)
+    for metric in None, "rmse", ck.metrics.r2:
+        with pytest.raises(ck.InputError, match=r"interval\('mae'\).*cross_validate"):
+            result.interval(metric)
+    low, high = result.interval("mae")
+    assert low < result.table.loc["optimism_corrected", "mae"] < high

@@ -17,6 +17,7 @@ import pandas as pd
 import pytest
 
 import coursekit as ck
+from coursekit.error_estimates import BootstrapError
 from coursekit.report import Report
 
 MODULES = [
@@ -82,6 +83,27 @@ def test_a_result_has_a_table_a_printout_and_a_plot(kind, examples):
     assert any(each.has_data() for each in figure.axes)
     figure.draw_without_rendering()
     plt.close(figure)
+
+
+# Results that test, draw or choose, and fits whose estimates are predictions or are shrunken.
+NOTHING_TO_BOUND = """BinnedResiduals CountDiagnosis FittedCustom FittedCutoff FittedEstimator
+    FittedPenalised FittedRecalibrated FittedTuned HypothesisTest Interval LinearDiagnosis
+    LogisticDiagnosis MallowsCp Scatter TermTests"""
+STANDARD_ERRORS_ONLY = "Comparison ScoreCurve Simulation"
+NO_INTERVAL = "PrecisionRecallCurve"
+EXEMPT = f"{NOTHING_TO_BOUND} {STANDARD_ERRORS_ONLY} {NO_INTERVAL}".split()
+ESTIMATES = sorted((kind for kind in FINAL if kind.__name__ not in EXEMPT), key=str)
+
+
+@pytest.mark.parametrize("kind", ESTIMATES, ids=lambda kind: kind.__name__)
+def test_an_estimate_has_an_interval(kind, examples):
+    result = examples[kind]
+    if not hasattr(result, "interval"):  # A fit or a curve has the ends in its table.
+        ends = result.table["lower"], result.table["upper"]
+    else:
+        ends = result.interval("mae") if kind is BootstrapError else result.interval()
+    low, high = np.array(ends, dtype=float)
+    assert np.isfinite([low, high]).all() and (low <= high).all()
 
 
 def test_a_public_function_returns_no_class_of_ours_that_escapes_the_contract(examples):

@@ -1,5 +1,6 @@
 """A cross-validated score, against that of the fit to all rows on 10,000 new ones."""
 
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -103,3 +104,16 @@ CASES += [
     afterwards("AUC of three classes, n = 120", BAYES, "auc", 120, species, samples=100),
     afterwards("Brier score of three classes, n = 120", BAYES, "brier", 120, species, samples=100),
 ]
+
+
+def log_normal(rng, n):
+    return rng.lognormal(size=n)
+
+
+def true_mse(data):
+    """Under log-normal noise, even 10,000 new rows would miss the MSE by about a tenth."""
+    return np.e**2 - np.e + ((OLS.fit(data).coef - [np.e**0.5, 1, 1, 1]) ** 2).sum()
+
+
+SKEWED = case("MSE, log-normal noise, n = 60", OLS, "mse", 60, linear(3, log_normal), samples=1000)
+CASES += [replace(SKEWED, truth=true_mse)]
