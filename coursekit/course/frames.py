@@ -36,11 +36,11 @@ def frame(draw: Callable[..., object], settings: Mapping[str, Any]) -> Frame:
         draw(**settings)
         plt.show()
     outputs = captured.outputs
-    figure = next((output for output in outputs if "image/png" in output.data), None)
+    figure = next((one for one in outputs if {"image/png", projection.MIME_TYPE} & {*one.data}), None)
     text = preformatted(captured.stdout) + "".join(_html(o) for o in outputs if o is not figure)
     if figure is None:
         return Frame(b"", "", text)
-    png, size = figure.data["image/png"], figure.metadata.get("image/png", {})
+    png, size = figure.data.get("image/png", b""), figure.metadata.get("image/png", {})
     png = base64.b64decode(png) if isinstance(png, str) else png
     return Frame(png, size.get("width", ""), text, figure.data.get(projection.MIME_TYPE, ""))
 

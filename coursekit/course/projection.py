@@ -87,5 +87,18 @@ def load_ipython_extension(shell: Any) -> None:
     shell.display_formatter.formatters[MIME_TYPE] = formatter
 
 
+def skip_bitmaps(shell: Any) -> None:
+    """From now on, figures are for slides alone, and need no PNG."""
+    shell.display_formatter.formatters["image/png"].for_type(Figure, _lay_out)
+
+
+def _lay_out(figure: Figure) -> None:
+    """Place the panels as drawing the PNG would, since their labels are wrapped to fit them."""
+    dpi = figure.dpi
+    figure.dpi = 2 * dpi  # as on a retina screen
+    figure.draw_without_rendering()
+    figure.dpi = dpi
+
+
 def unload_ipython_extension(shell: Any) -> None:
     del shell.display_formatter.formatters[MIME_TYPE]

@@ -42,6 +42,7 @@ class Step:
     code: str
     may_fail: bool = False
     is_projected: bool = False
+    in_lecture: bool = False
     discussed: str = ""  # the settings of its sliders that the text names, in JSON
 
 
@@ -96,7 +97,7 @@ def _steps(notebook: NotebookNode) -> list[Step]:
             is_projected = "slide" in tags(cell) or in_lecture(cell)
             may_fail, named = "raises-exception" in tags(cell), cell.metadata.get("discussed")
             discussed = json.dumps(named, default=str) if named else ""
-            steps.append(Step(line, cell.source, may_fail, is_projected, discussed))
+            steps.append(Step(line, cell.source, may_fail, is_projected, in_lecture(cell), discussed))
         else:
             for role in EVAL.finditer(cell.source):
                 below = cell.source.count("\n", 0, role.start())
@@ -166,11 +167,10 @@ def _cells(step: Step) -> list[NotebookNode]:
     cells = [new_code_cell(tell), cell] if step.discussed else [cell]
     if not step.is_projected:
         return cells
-    return [
-        new_code_cell(f"%load_ext {PROJECTOR}"),
-        *cells,
-        new_code_cell(f"%unload_ext {PROJECTOR}"),
-    ]
+    load = f"%load_ext {PROJECTOR}"
+    if step.in_lecture:
+        load += f"\n__import__('sys').modules[{PROJECTOR!r}].skip_bitmaps(get_ipython())"
+    return [new_code_cell(load), *cells, new_code_cell(f"%unload_ext {PROJECTOR}")]
 
 
 def _finish(notebook: NotebookNode, results: list[list[NotebookNode]]) -> NotebookNode:
