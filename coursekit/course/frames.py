@@ -36,7 +36,9 @@ def frame(draw: Callable[..., object], settings: Mapping[str, Any]) -> Frame:
         draw(**settings)
         plt.show()
     outputs = captured.outputs
-    figure = next((one for one in outputs if {"image/png", projection.MIME_TYPE} & {*one.data}), None)
+    figure = next(
+        (one for one in outputs if {"image/png", projection.MIME_TYPE} & {*one.data}), None
+    )
     text = preformatted(captured.stdout) + "".join(_html(o) for o in outputs if o is not figure)
     if figure is None:
         return Frame(b"", "", text)

@@ -23,6 +23,11 @@ def test_help_loads_no_heavy_library():
         assert library not in result.stderr
 
 
+def test_reading_notebooks_builds_no_grammar_of_addresses(tmp_path):
+    result = python("-X", "importtime", "-m", "coursekit.course", "vet", str(tmp_path / "no.md"))
+    assert b"jsonschema" in result.stderr and b"lark" not in result.stderr
+
+
 @pytest.mark.parametrize(
     "error, status, message",
     [

@@ -97,7 +97,9 @@ def _steps(notebook: NotebookNode) -> list[Step]:
             is_projected = "slide" in tags(cell) or in_lecture(cell)
             may_fail, named = "raises-exception" in tags(cell), cell.metadata.get("discussed")
             discussed = json.dumps(named, default=str) if named else ""
-            steps.append(Step(line, cell.source, may_fail, is_projected, in_lecture(cell), discussed))
+            steps.append(
+                Step(line, cell.source, may_fail, is_projected, in_lecture(cell), discussed)
+            )
         else:
             for role in EVAL.finditer(cell.source):
                 below = cell.source.count("\n", 0, role.start())

@@ -44,6 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A Windows code page has no Greek letters, and few names from abroad.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # jsonschema would load this to check international addresses, which no notebook's schema has.
+    # Its grammar takes 1 to 5 seconds to build, and an entry of None makes it seem absent.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     parser = make_parser()
     options = parser.parse_args(argv)
     if options.command is None:

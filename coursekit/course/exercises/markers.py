@@ -49,5 +49,4 @@ def _resembles_marker(line: str) -> bool:
     comment = re.search(r"(?:^\W*|#|<!--)([^#<]*)$", line)
     words = " ".join(re.findall(r"[A-Z]+", comment[1].upper())) if comment else ""
     shouted = re.search(r"\b(SOLUTIONS?|HIDDEN)\b", line)
-    is_short = 0 < len(words) < 2 * max(map(len, MARKERS))  # difflib is too slow for every line
-    return bool(shouted or (is_short and difflib.get_close_matches(words, MARKERS, cutoff=0.8)))
+    return bool(shouted or difflib.get_close_matches(words, MARKERS, cutoff=0.8))

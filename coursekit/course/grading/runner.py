@@ -67,8 +67,10 @@ def run_all(
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         stack.enter_context(threadpool_limits(1))
+        code = "\n".join(cell for file, _ in waiting for cell in file.reading.code.values())
         for _ in range(count):
-            free.put(stack.enter_context(closing(Lane(confined))).start if confined else spawned)
+            lane = confined and stack.enter_context(closing(Lane(confined, code)))
+            free.put(lane.start if lane else spawned)
         pool = ThreadPoolExecutor(count)
         stack.callback(pool.shutdown, cancel_futures=True)
         stack.callback(abandoned.set)

@@ -7,7 +7,7 @@ import site
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import coursekit
@@ -102,11 +102,19 @@ def _needed() -> set[Path]:
     return {path for path in found if found.isdisjoint(path.parents) or path == package}
 
 
-class Lane:
-    """A sandbox that runs one submission at a time, each in a fresh process and folder."""
+def _bits(is_wanted: Iterable[object]) -> int:
+    """The byte that tells the fork server which of `PRELOADED` to import."""
+    return sum(bool(one) << place for place, one in enumerate(is_wanted))
 
-    def __init__(self, confined: list[str]) -> None:
-        self._confined, self._wanted = confined, 0  # a bit for each of PRELOADED
+
+class Lane:
+    """A sandbox that runs one submission at a time, each in a fresh process and folder.
+
+    The libraries that `code` names are imported beforehand, so that no worker does that first.
+    """
+
+    def __init__(self, confined: list[str], code: str = "") -> None:
+        self._confined, self._wanted = confined, _bits(name in code for name in PRELOADED)
         self._control, theirs = socket.socketpair()
         with theirs:
             self._server = subprocess.Popen(
@@ -147,7 +155,7 @@ class Lane:
         except Lost:
             process.stop = ""  # The marking is over, so this has cost nothing.
         else:
-            self._wanted |= sum(bool(reply.get(name)) << at for at, name in enumerate(PRELOADED))
+            self._wanted |= _bits(map(reply.get, PRELOADED))
 
     def _is_ready(self) -> bool:
         try:

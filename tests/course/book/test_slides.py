@@ -129,6 +129,12 @@ def test_only_the_deck_has_the_lecture(lectured):
     assert student_copy(lectured / "chapters" / "02-tables.md").endswith(b"Trim the outliers.\n")
 
 
+def test_a_figure_that_only_the_lecture_shows_is_not_drawn_as_a_bitmap(lectured):
+    runs = lectured.glob(".coursekit_cache/chapters/02-tables/*.json")
+    [run] = (text for path in runs if b"<svg" in (text := path.read_bytes()))
+    assert b"iVBORw0KGgo" not in run  # how every PNG starts in base64
+
+
 def test_a_lecture_that_opens_with_code_is_kept_from_the_page_too(course):
     path = course / "chapters" / "02-tables.md"
     lecture = '\n+++ {"tags": ["lecture"]}\n\n```{code-cell}\nspoiler = 1\n```\n\n## A slide\n'

@@ -110,6 +110,10 @@ def test_workers_are_forked_wherever_namespaces_can_be_nested(bubblewrap):
         for has in "not in", "in":  # What one notebook imports is there for the next.
             with lane.start() as process:
                 assert process.ask({"cell": f"{cell.format(has)}; import scipy.stats"}) == {}
+    with contextlib.closing(sandbox.Lane(confined, "from scipy.stats import t")) as lane:
+        with lane.start() as process:
+            reply = process.ask({"cell": cell.format("in")})
+        assert reply == {}
 
 
 def test_a_process_that_overstays_is_stopped(lane, monkeypatch):
