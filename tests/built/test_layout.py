@@ -7,7 +7,7 @@ import pytest
 
 from tests.benchmarks.build import page_weights
 from tests.built import firefox
-from tests.conftest import needed
+from tests.conftest import PATIENCE, needed
 
 # Whatever is cut off by a box or by the window, unless a shadow at the box's edge says so.
 # An equation is cut off by nothing.
@@ -41,6 +41,7 @@ SERIOUS = """axe.run({resultTypes: ["violations"]}).then(({violations}) => viola
 def tab(request, tmp_path_factory):
     if request.param == "chromium":
         with request.getfixturevalue("browser").new_context() as context:
+            context.set_default_timeout(PATIENCE)
             yield context.new_page()
     else:
         program = shutil.which("firefox-esr") or shutil.which("firefox")
@@ -117,7 +118,7 @@ def test_axe_finds_no_serious_fault(page, pages, theme, width):
         page.evaluate(CUT_OFF)  # which unfolds every answer
         if path.name == "index.html":
             page.get_by_role("searchbox").fill("bootstrap")
-            page.locator("#results a").first.wait_for(timeout=60_000)
+            page.locator("#results a").first.wait_for()
         faults += [f"{path.name}: {each}" for each in page.evaluate(SERIOUS)]
     assert not faults, "\n".join(faults)
 

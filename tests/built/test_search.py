@@ -5,6 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.conftest import PATIENCE
+
 QUERIES = [
     ("LOOCV", "04-k-fold", "leave-one-out"),
     ("cross_validate()", "library-estimating-error", "cross_validate"),
@@ -43,6 +45,7 @@ QUERIES = [
 def box(browser, built):
     """One search box for all the queries, so that the index is made once."""
     with browser.new_context() as context:
+        context.set_default_timeout(PATIENCE)
         tab = context.new_page()
         tab.goto((built / "site/index.html").as_uri())
         yield tab.get_by_role("searchbox")
@@ -50,9 +53,9 @@ def box(browser, built):
 
 def search(box, query):
     box.fill("")
-    expect(box.page.locator("#results")).to_be_hidden(timeout=60_000)
+    expect(box.page.locator("#results")).to_be_hidden()
     box.fill(query)
-    expect(box.page.locator("#results")).to_be_visible(timeout=60_000)
+    expect(box.page.locator("#results")).to_be_visible()
     return box.page.locator("#results a")
 
 

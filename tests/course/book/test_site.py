@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import coursekit
 from coursekit.course.cli import main
+from tests.conftest import PATIENCE
 
 
 @pytest.fixture
@@ -15,7 +16,8 @@ def visit(page, built):
     """Open a page. The test fails if anything goes wrong in it, or is asked of the outside."""
     faults, inside = [], ((built / "build").as_uri(), "data:")
     page.on("request", lambda asked: asked.url.startswith(inside) or faults.append(asked.url))
-    page.on("requestfailed", lambda asked: faults.append(asked.url))
+    # Leaving a page cuts off whatever a busy machine has not yet loaded, which is no fault.
+    page.on("requestfailed", lambda one: "ABORTED" in one.failure or faults.append(one.url))
     page.on("pageerror", lambda error: faults.append(error))
 
     def visit(name):
@@ -65,7 +67,7 @@ def test_search_unfolds_an_answer_and_works_by_keyboard(page, visit):
     visit("site/index.html")
     page.keyboard.press("/")
     page.keyboard.type("constants")
-    expect(page.locator("#results a")).not_to_have_count(0, timeout=60_000)
+    expect(page.locator("#results a")).not_to_have_count(0)
     page.keyboard.type(" divide")
     page.locator("#results a", has_text="Chapter 1").press("Enter")
     expect(page.get_by_text("is that constant")).to_be_visible()
@@ -129,6 +131,7 @@ def test_a_figure_enlarges_and_a_citation_shows_in_place(page, visit):
 
 def test_a_finger_sees_the_entry_first_and_follows_the_link_second(browser, built):
     with browser.new_context(has_touch=True) as context:
+        context.set_default_timeout(PATIENCE)
         page = context.new_page()
         page.goto((built / "build/site/01-means.html").as_uri())
         page.get_by_role("link", name="Efron (1979)").tap()

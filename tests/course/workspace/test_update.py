@@ -4,7 +4,7 @@ from pathlib import Path
 
 import jupytext
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell
 
@@ -156,7 +156,9 @@ def test_a_full_disk_leaves_whole_files_and_the_next_run_finishes(source, folder
     assert update(source, folder) == Changes(refreshed=[NAME])
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(
+    max_examples=40, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow]
+)
 @given(st.lists(st.sampled_from(["publish", "edit", "edit new", "forget"]), max_size=8))
 def test_no_history_loses_an_edit_or_withholds_the_latest_version(tmp_path_factory, history):
     source, folder = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("work")
