@@ -89,7 +89,7 @@ def _require_on_sliders(named: Any, positions: dict[str, list]) -> None:
 
 
 def drawn_in(cell: Any) -> dict[str, Any] | None:
-    """What `all_frames` gave in a cell that has been run, if it has sliders."""
+    """The result of `all_frames` among a cell's outputs, or None if it has no sliders."""
     forms = (output.get("data", {}) for output in cell.outputs)
     return next((form[MIME_TYPE] for form in forms if MIME_TYPE in form), None)
 

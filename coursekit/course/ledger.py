@@ -55,12 +55,12 @@ class Ledger:
         return any(key in ours for key in hashes_of(name, path.read_bytes()))
 
     def may_write(self, name: str, place: str | None = None) -> bool:
-        """Would writing a version of `name` at `place` cost nobody their work?"""
+        """Is `place` free, or does it hold an untouched version of `name`?"""
         path = self.folder / (place or name)
         return not (path.exists() or path.is_symlink()) or self.is_untouched(name, place)
 
     def in_the_way(self, files: Mapping[str, bytes]) -> list[str]:
-        """Those of these new files that could be written only at the cost of someone's work."""
+        """Enter these files, and return the names of those that would overwrite someone's work."""
         for name, content in files.items():
             if not self.is_latest(name, content):
                 self.enter(name, content)

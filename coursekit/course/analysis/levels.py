@@ -1,4 +1,4 @@
-"""Rare levels. A fit cannot predict a level that it never saw, so each must outlast any fold."""
+"""Merging rare levels. A fit cannot predict a level that none of its training rows had."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The vocabulary of a check. None of it ever quotes the right value."""
+"""The functions that checks are written with. None of their messages quotes the right value."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -79,7 +79,7 @@ class Checks:
         return self.format == 1 and not any(later)
 
     def pack(self) -> str:
-        """Encoded to keep hints from a glance. Nothing that is shipped needs to be secret."""
+        """The checks in base64, which keeps hints from a glance. Nothing in them is secret."""
         text = json.dumps({"format": FORMAT} | asdict(self), separators=(",", ":"))
         return textwrap.fill(base64.b64encode(text.encode()).decode(), 4000)
 
@@ -105,5 +105,5 @@ def options(choice: object) -> list[str]:
 
 
 def seal(question: str, choice: object) -> str:
-    """What stands for a choice in a question's key and hints."""
+    """A hash of a choice, under which a question keeps its key and its hints."""
     return fingerprint(question, *options(choice))[:16]

@@ -124,7 +124,7 @@ def notebook(master: Master, seed: int) -> NotebookNode:
 
 
 def cell_mark(source: str) -> str:
-    """What a later version knows one of our cells by."""
+    """A short hash of a cell, by which a later version of the exercise recognises it as ours."""
     return fingerprint(*source.split())[:8]
 
 

@@ -33,7 +33,7 @@ def grade_notebook(
 
 
 def _restored(submission: Submission, master: Master, seed: int) -> list[str]:
-    """The student's cells, after the instructor's copy of those that the exercise came with."""
+    """The cells to run: the master's opening, its given cells if any is lost, and then theirs."""
     is_whole = set(master.given) <= set(submission.cells)
     # Our figures take time, and nothing depends on them.
     figures = {cell.source for cell in master.cells if "figure" in tags(cell)}

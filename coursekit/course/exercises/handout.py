@@ -30,7 +30,7 @@ def given_files(master: Master) -> dict[str, bytes]:
 
 @lru_cache(maxsize=64)
 def file_hashes(master: Master) -> dict[str, str]:
-    """What a notebook knows each of its files by."""
+    """A hash of each file that students get, by which a notebook notices a change to it."""
     return {name: content_hash(content) for name, content in given_files(master).items()}
 
 

@@ -89,7 +89,7 @@ class Judge:
         return {name: self._value(question, name) for name in names}
 
     def contrasting(self, questions: list[Question]) -> "Judge":
-        """A judge with that data set of the pool on which these answers differ most from ours."""
+        """A judge with the pool's data set whose answers to these questions differ most."""
         pool = self.checks.pool
 
         def parts_alike(step: int) -> int:
@@ -200,7 +200,7 @@ def _named(question: Question, mistake: str | None) -> Verdict:
 
 
 def _on_choice(question: Question, answer: object) -> Verdict:
-    """Wrong with no `mistake` means that the answer is not a choice at all."""
+    """The verdict on a choice. Raises `Wrong` if the answer is not among those on offer."""
     picked = sorted(options(answer), key=str.isdigit)
     if not picked:
         raise Blank

@@ -62,7 +62,7 @@ def _hardly_varies(question: Question, pool: list[Practice]) -> bool:
 
 
 def _pool(master: Master, public: Checks) -> list[Practice]:
-    """Data sets whose first draw passes the hidden tests, and which can be made without them."""
+    """Data sets that pass the hidden tests at the first draw, so a notebook can make them alone."""
     seed, shared = public.edition, master.shared
     for region in hidden_in(shared):
         shared = shared.replace(region, re.sub(r"(?m)continue$", "raise StopIteration", region))

@@ -1,4 +1,4 @@
-"""Running again, on other data, just those statements on which one name depends."""
+"""Running code in this process, and finding the statements on which one name depends."""
 
 import ast
 import copy

@@ -67,7 +67,7 @@ class Submission:
 
     @property
     def version(self) -> int:
-        """The format of the exercise. Its wording tells, if its checks are lost or pasted in."""
+        """The exercise's format. Its wording decides, since checks can be lost or pasted in."""
         if LATER_WORDING.search(f"{self.text}\n{self.code}"):
             return FORMAT
         try:
@@ -76,7 +76,7 @@ class Submission:
             return 1 if "so a classmate's numbers will" in self.text else FORMAT
 
     def checks(self) -> Checks:
-        """The checks that the notebook carries. A grader trusts them with nothing."""
+        """The checks that the notebook carries. A student can edit them, so they give no marks."""
         if packed := PACKED.search(self.code):
             return _unpacked(packed[1])
         raise InputError(

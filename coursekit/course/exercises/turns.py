@@ -1,4 +1,4 @@
-"""A master's code takes turns, so neither it nor the imports it sets off need be thread-safe."""
+"""Running a master's code in one thread at a time, so that it need not be thread-safe."""
 
 import threading
 from collections.abc import Iterator

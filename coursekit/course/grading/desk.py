@@ -118,7 +118,7 @@ class Desk:
         }
 
     def state(self) -> object:
-        """Something that changes whenever the files beside the gradebook may be out of date."""
+        """A value that changes whenever the files beside the gradebook may be out of date."""
         folder, term = self.book.folder, self._term
         sheets = [*folder.glob("grades.csv"), *folder.glob("written/*.csv")]
         saved = [sheet.stat().st_mtime_ns for sheet in sheets]

@@ -28,7 +28,7 @@ from coursekit.course.grading.sheets import (
 from coursekit.course.grading.term import Term
 from coursekit.errors import InputError
 
-Row = tuple[dict[str, Any], dict[str, str]]  # what it is about and can be changed, and its cells
+Row = tuple[dict[str, Any], dict[str, str]]  # what is remembered of a row, and its cells
 WHERE = "Undo that, and make the decision in `coursekit mark`."
 
 
@@ -104,7 +104,7 @@ class Sheet:
         raise NotImplementedError
 
     def _amended(self, file: int, question: str, revision: int, **changes: Any) -> Decision:
-        """The mark that holds, with some parts changed."""
+        """A decision that repeats the present mark, with these parts changed."""
         decision = marking(self.term, self.term.files[file], question)
         held = self.term.latest.get(decision.key) or (revision and self.term.history[revision - 1])
         value = ((held and held.value) or {}) | changes

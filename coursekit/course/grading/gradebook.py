@@ -88,7 +88,7 @@ class Gradebook:
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
-        """Have the files beside the gradebook to oneself, while marks can still be saved."""
+        """Keep others from writing the files beside the gradebook. Marks can still be saved."""
         # SQLite's lock works on every system, and ends with the process that holds it.
         with closing(sqlite3.connect(self.folder / LOCK, timeout=3600)) as lock:
             lock.execute("BEGIN EXCLUSIVE")

@@ -153,7 +153,7 @@ def _is_listed(sender: Sender, rows: dict[str, dict[str, str]]) -> bool:
 
 
 class Identification:
-    """Goes through the files in the order in which they came, so a later one upsets no earlier."""
+    """Finds each file's owners, in order of arrival, so a new file changes no earlier claim."""
 
     def __init__(self, directory: Directory, files: list[File], said: Iterable[Decision]) -> None:
         self.directory = directory
@@ -248,7 +248,7 @@ class Identification:
 
 
 def _sender(file: File) -> object:
-    """Loose files cannot be told apart by their sender."""
+    """Who sent a file. All loose files count as from one sender, since their names say little."""
     return "loose" if file.sender.kind == "file" else file.sender.who
 
 
@@ -262,7 +262,7 @@ def _lasting(file: File) -> object:
 
 
 def _likenesses(file: File) -> list[object]:
-    """What a decision about whose a file is applies to: the file, its next version, and copies."""
+    """The keys under which a decision on a file's owner also finds its versions and copies."""
     if file.sender.kind == "file":
         return [file.id, (file.sender.who, file.assignment, file.digest), file.digest]
     return [file.id, (file.sender.who, file.assignment, canonical(file.reading.typed))]

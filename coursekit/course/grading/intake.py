@@ -130,7 +130,11 @@ class Intake:
         return [file for download in downloads.values() for file in download]
 
     def _add_if_new(self, group: tuple, files: list[File], stamps: list[object]) -> None:
-        """An old download given again must not displace a newer one, but a file put back does."""
+        """Add a hand-in, unless it was seen before or is the same as its sender's latest.
+
+        So an old download that is given again changes nothing, while an old file that a student
+        hands in again has a new stamp, and counts.
+        """
 
         def content(files: list[File]) -> list[tuple]:
             return sorted((file.sender, file.digest) for file in files)
@@ -158,7 +162,7 @@ def _who(file: File) -> tuple[str, ...]:
 
 
 def _assign(download: list[File], begun: set[str]) -> None:
-    """Say which exercise each file was handed in for. A rare one among many is a slip."""
+    """Say which exercise each file was handed in for. A rare exercise is taken for a slip."""
     senders = defaultdict(set)
     for file in download:
         if file.reading.exercise:

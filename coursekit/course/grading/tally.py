@@ -69,9 +69,9 @@ class Tally:
         return grades
 
     def _asked(self, graded: list[Grade]) -> dict[str, float]:
-        """The points of the automatic questions, but for those added after most got the exercise.
+        """The points of each automatic question, unless most of the class's copies lack it.
 
-        One notebook's word is not enough for that, since a student can edit it.
+        It takes most of them, since one student could edit a question out of their own copy.
         """
         lists = [(one, one.file.reading.asked) for one in graded if one.file]
         points, unasked = {}, defaultdict(set)

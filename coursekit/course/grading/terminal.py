@@ -38,7 +38,7 @@ def _some(students: list[str]) -> str:
 
 
 def _missed_as_worded_before(term: Term, exercise: str) -> dict[str, list[str]]:
-    """By question, those whose answer may have been right for what they were asked."""
+    """By question, the students who missed it in a copy with an older wording."""
     students = defaultdict(list)
     for one in term.grades(exercise):
         for mark in one.marks:

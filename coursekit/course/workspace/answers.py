@@ -21,7 +21,7 @@ class Move:
 
 
 def is_out_of_date(name: str, new: bytes, manifest: Ledger) -> bool:
-    """Is any of their work in a version whose questions or data differ from the new one's?"""
+    """Is any of the student's work in a version with other questions or data than the new one?"""
     stale = (place for place, lines in _changes(manifest.folder, name, new).items() if lines)
     return any(place == name or not manifest.is_untouched(name, place) for place in stale)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from coursekit.course.cli import main
-from coursekit.course.grading import autograder, sandbox
+from coursekit.course.grading import gradescope, sandbox
 from tests.conftest import needed
 from tests.course.exercises.classroom import with_table
 from tests.course.grading.office import WRONG_CENTRE, add_second_exercise, notebook, write
@@ -100,11 +100,11 @@ def test_students_code_reaches_neither_solutions_nor_results(home, bubblewrap):
 
 
 def test_every_submission_gets_results(home, start, monkeypatch):
-    monkeypatch.setattr(autograder, "_as_nobody", start)
+    monkeypatch.setattr(gradescope, "_as_nobody", start)
 
     def graded(files, **metadata):
         submit(home, files, **metadata)
-        autograder.run(home)
+        gradescope.run(home)
         return outcome(home)
 
     wrong = notebook("s1", centre=WRONG_CENTRE)
@@ -134,9 +134,9 @@ def test_every_submission_gets_results(home, start, monkeypatch):
 
 
 def test_copies_of_release_0_1_are_graded_if_the_instructor_says_so(course, start, monkeypatch):
-    monkeypatch.setattr(autograder, "_as_nobody", start)
+    monkeypatch.setattr(gradescope, "_as_nobody", start)
     assert main(["autograder", "1", "--old-copies", "--out", "a.zip"]) == 0
     shutil.unpack_archive("a.zip", course / "autograder/source")
     submit(course / "autograder", {"a.md": OLD_COPY})
-    autograder.run(course / "autograder")
+    gradescope.run(course / "autograder")
     assert outcome(course / "autograder")["score"] == 7

@@ -53,7 +53,7 @@ class FirstFit:
         return _ranks(self.residuals) if self.is_linear else self.residuals
 
     def columns(self) -> Iterator[tuple[str, pd.Series]]:
-        """Those that could say how the rows are related, which takes a value in nearly all."""
+        """The columns that could say how the rows are related. They must have few gaps."""
         for name, column in self.table.items():
             if name not in self.response and column.notna().mean() >= 0.9:
                 yield str(name), column
@@ -264,7 +264,8 @@ def _ask_about_neighbours(first: FirstFit, alike: list[str]) -> None:
     """Neighbouring rows are alike, and no column says why."""
     table, y = first.table, pd.Series(first.y, first.table.index)
     numbers = [table[name] for name in first.predictors if name not in first.factors]
-    if any(_is_sorted(column) for column in numbers) and memory(_ranks(_changes(first)))[0] < -0.3:
+    # Around a smooth curve a rise is followed by a fall. In a random walk it is not.
+    if any(map(_is_sorted, numbers)) and memory(_ranks(np.diff(first.residuals)))[0] < -0.3:
         return  # A smooth curve that the model misses, plus noise. That has its own check.
     blocks = [_runs(column) for _, column in first.columns() if column.nunique() < MANY_LABELS]
     blocks = [runs for runs in blocks if runs.max() <= len(y) / 3]
@@ -288,11 +289,6 @@ def _ask_about_neighbours(first: FirstFit, alike: list[str]) -> None:
             "several come from one person or place, add --groups COLUMN. If the file was merely "
             "sorted, add --independent."
         )
-
-
-def _changes(first: FirstFit) -> np.ndarray:
-    """Around a smooth curve a rise is followed by a fall. In a random walk it is not."""
-    return np.diff(first.residuals)
 
 
 def _is_sorted(column: pd.Series) -> bool:
