@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import jupytext
 
-from coursekit.course.book.source import lecture_start
+from coursekit.course.chapters import without_lecture
 from tests.benchmarks.timing import print_header, print_row, seconds
 
 
@@ -33,8 +33,8 @@ def cell_times():
 
 
 def code_cells_before_the_lecture(chapter):
-    cells = jupytext.read(Path("chapters") / f"{chapter}.md").cells
-    return sum(cell.cell_type == "code" for cell in cells[: lecture_start(cells)])
+    text = without_lecture((Path("chapters") / f"{chapter}.md").read_bytes()).decode()
+    return sum(cell.cell_type == "code" for cell in jupytext.reads(text, "md:myst").cells)
 
 
 def main():
