@@ -4,11 +4,13 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+BLANKS = " \t\n\xa0\u202f\u2009\ufeff\u200b"
 _INVISIBLE = str.maketrans("\xa0\u202f\u2009", "   ", "\ufeff\u200b")
 _SHAPE = str.maketrans("23456789０１２３４５６７８９．，−–’", "111111110111111111.,--'")
 
@@ -34,17 +36,13 @@ class Column:
     decimal: str = ""  # The decimal mark, once it is known.
 
     @classmethod
-    def of_text(cls, name: str, lines: np.ndarray, text: Any, gaps: set[str]) -> "Column":
-        codes, distinct = pd.factorize(text)
-        cells = tidy(distinct.tolist())
-        if codes.min() < 0:  # pandas has made NaN of a blank.
-            codes, cells = codes + 1, ["", *cells]
+    def of_text(cls, name: str, lines: np.ndarray, text: pa.ChunkedArray, gaps: set[str]) -> Self:
+        coded = text.dictionary_encode().combine_chunks()
+        codes, cells = coded.indices.to_numpy(), tidy(coded.dictionary.to_pylist())
         return cls(name, lines, codes, cells, gaps.intersection(cells))
 
     @classmethod
-    def of_numbers(
-        cls, name: str, lines: np.ndarray, numbers: np.ndarray, **known: Any
-    ) -> "Column":
+    def of_numbers(cls, name: str, lines: np.ndarray, numbers: np.ndarray, **known: Any) -> Self:
         return cls(name, lines, np.zeros(len(lines), np.int8), [""], numbers=numbers, **known)
 
     @cached_property
@@ -75,7 +73,7 @@ class Column:
             return np.isnan(self.numbers)
         return ~self.per_row(self.cells, bool)
 
-    def without(self, rows: Any) -> "Column":
+    def without(self, rows: Any) -> Self:
         codes, used = pd.factorize(np.delete(self.codes, rows))
         cells, lines = [self.cells[code] for code in used], np.delete(self.lines, rows)
         numbers = None if self.numbers is None else np.delete(self.numbers, rows)

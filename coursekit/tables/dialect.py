@@ -1,30 +1,47 @@
-"""What parts the cells of a text file, and where its rows end."""
+"""Split text into columns of cells. An absent cell, at the end of a short row, is null."""
 
+import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.csv
 
 from coursekit.errors import InputError
 from coursekit.tables.layout import is_figure
+from coursekit.tables.options import require_small
 
 # A cell in quotes, whichever separator stands round it.
 QUOTED = re.compile(r'(?<![^\n\t;|,]) *+"(?:[^"]++|"")*+"(?= *+(?:[\n\t;|,]|$))')
-STRAY_QUOTE = "opens a quote that swallows the lines after it. Remove it, or spell the ditto out."
 
 
-def split(lines: Iterable[bytes], separator: str, strict: bool = False) -> Any:
-    text = map(bytes.decode, lines)
-    return csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+def split(text: bytes, separator: str | None) -> tuple[list[pa.ChunkedArray], str]:
+    """Arrow is the quicker, but only `csv` allows for padding and can tell a stray quote."""
+    if b"\r" in text or b"\0" in text:
+        text = text.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a") or b"\n"
+    top = text[:100_000].decode(errors="ignore")
+    separator = separator or _find_separator(top)
+    is_padded = separator == " " or (b'"' in text and f'{separator} "'.encode() in text)
+    ends_in_quote = text.count(b'"', text.rfind(b"\n", 0, -1) + 1) % 2
+    if not is_padded and not ends_in_quote:
+        height = text.count(b"\n", 0, -1) + 1
+        width = max(1, *map(len, _rows(top.split("\n", 30)[:30], separator)))
+        columns = _by_arrow(text, separator, height, width)
+        if columns and len(columns[0]) == height:  # No quote runs over the end of a line.
+            return columns, separator
+    return _by_csv(text.decode(), separator), separator
 
 
-def find_separator(text: str) -> str:
-    """The character that splits the most lines, and splits them most evenly."""
-    if declared := re.match(r'"?sep=([,;\t| :])', text, re.IGNORECASE):
+def _find_separator(top: str) -> str:
+    """The character that splits the most of the first lines, and splits them most evenly."""
+    if declared := re.match(r'"?sep=([,;\t| :])', top, re.IGNORECASE):
         return declared[1]
-    top = text[:100_000]
     bare = QUOTED.sub("x", top, count=2000) if '"' in top else top
     lines = [line for line in bare.split("\n", 100)[:100] if line.strip()]
     scores = {}
@@ -36,35 +53,63 @@ def find_separator(text: str) -> str:
         return ";" if all(re.fullmatch(r"-?[\d.]+(,\d+)?", line) for line in lines[1:]) else ","
     if scores:
         return max(scores, key=scores.__getitem__)
-    spaced = split(top.encode().split(b"\n", 100)[:100], " ")
-    rows = [list(filter(None, row)) for row in spaced if any(row)]
+    rows = [list(filter(None, row)) for row in _rows(top.split("\n", 100)[:100], " ") if any(row)]
     is_even = {len(row) - len(rows[0]) for row in rows[1:]} in ({0}, {1}) and len(rows[0]) > 1
     return " " if is_even and all(any(map(is_figure, row)) for row in rows[1:]) else ","
 
 
-def rows_of(text: str, separator: str) -> list[bytes]:
-    """Each row in UTF-8, as pandas wants it. A cell in quotes may run over several lines."""
+def _by_arrow(content: bytes, separator: str, height: int, width: int) -> list[pa.ChunkedArray]:
+    require_small(height=height, width=width)
+    names, wider = [str(j) for j in range(width)], set()
+
+    def note(row: pa.csv.InvalidRow) -> str:
+        wider.add(row.actual_columns)
+        return "skip"
+
+    reading = pa.csv.ReadOptions(use_threads=False, column_names=names)
+    reading.block_size = max(reading.block_size, 10_000 * width)
+    parsing = pa.csv.ParseOptions(
+        delimiter=separator,
+        newlines_in_values=True,
+        ignore_empty_lines=False,
+        pad_short_rows=True,
+        invalid_row_handler=note,
+    )
+    as_text = pa.csv.ConvertOptions(default_column_type=pa.string(), check_utf8=False)
+    try:
+        table = pa.csv.read_csv(pa.py_buffer(content), reading, parsing, as_text)
+    except pa.ArrowInvalid:  # A row is longer than a block, as when a quote never closes.
+        return []
+    return _by_arrow(content, separator, height, max(wider)) if wider else table.columns
+
+
+def _by_csv(text: str, separator: str) -> list[pa.ChunkedArray]:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    lines = io.BytesIO(text.encode()).readlines() or [b""]
-    if '"' not in text or not any(line.count(b'"') % 2 for line in lines):
-        return lines
-    rows: list[bytes] = []
-    reader, start = split(lines, separator), 0
-    for _ in reader:
-        part, start = lines[start : reader.line_num], reader.line_num
-        rows.append(b"".join(part))
-        if len(part) > 1 and _is_stray(part, separator):
-            raise InputError(f"Line {len(rows)} {STRAY_QUOTE}")
-    return rows
+    # With a blank line at the end, a quote that never closes always runs over some line.
+    lines, rows, start = [*io.StringIO(text), "\n"], [], 0
+    for row in (reader := _rows(lines, separator)):
+        rows.append(row or [""])
+        if reader.line_num > start + 1 and _is_stray(lines[start : reader.line_num], separator):
+            raise InputError(
+                f"Line {len(rows)} opens a quote that swallows the lines after it. Remove it, or "
+                "spell the ditto out."
+            )
+        start = reader.line_num
+    require_small(height=len(rows), width=max(map(len, rows), default=0))
+    return [pa.chunked_array([cells], pa.string()) for cells in zip_longest(*rows)]
 
 
-def _is_stray(lines: list[bytes], separator: str) -> bool:
+def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _is_stray(lines: list[str], separator: str) -> bool:
     """Whether a quote that runs over these lines is ill closed, or joins rows that look whole."""
     try:
-        width = len(next(split(lines, separator, strict=True)))
+        width = len(next(_rows(lines, separator, strict=True)))
     except csv.Error:
         return True
-    rows = [line.decode().strip("\n").split(separator) for line in lines if line.strip()]
+    rows = [line.strip("\n").split(separator) for line in lines if line.strip()]
     if width == 1 or any(len(row) != width for row in rows):
         return False
     has_figures = any(all(map(is_figure, cells)) for cells in zip(*rows, strict=True))

@@ -7,6 +7,7 @@ import re
 import struct
 import zlib
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import webencodings
@@ -15,10 +16,10 @@ from coursekit.errors import InputError
 from coursekit.tables import workbook
 from coursekit.tables.delimited import Delimited
 from coursekit.tables.layout import Sheet
-from coursekit.tables.options import MOST_BYTES, Options, require_small
+from coursekit.tables.options import Options, require_small
 
 ZIP, XLS, GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
-OTHER_KIND = re.compile(r'\s*(%PDF|<[?!]|<html|<table|[\[{]\s*[{"])|.{0,999}[\x01-\x08\x0e-\x19]')
+OTHER_KIND = re.compile(rb'(?s)\s*(%PDF|<[?!]|<html|<table|[\[{]\s*[{"])|.*[\x01-\x08\x0e-\x19]')
 
 
 def read(path: Path, sheet: str | None, encoding: str | None, options: Options) -> Sheet:
@@ -26,18 +27,15 @@ def read(path: Path, sheet: str | None, encoding: str | None, options: Options) 
         raise InputError(f"There is no file at {path.absolute()}. Check the name and folder.")
     try:
         require_small(size=path.stat().st_size)
-        content = path.read_bytes()
-        if content.startswith(GZIP):
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MOST_BYTES + 1)
-            require_small(size=len(content))
-        if content.startswith((ZIP, XLS)):
-            return workbook.Grid(workbook.read(content, sheet), options)
-        if sheet is not None:
-            raise InputError("It is not a workbook, so it has no sheets. Leave out sheet=.")
-        if path.suffix.lower() == ".dta":
-            return workbook.Grid(workbook.read_stata(content), options)
-        text = _decode(content, encoding)
-        if OTHER_KIND.match(text[:1000].replace("\n", "")):
+        with path.open("rb") as file:
+            if file.peek().startswith((ZIP, XLS)):
+                return workbook.Grid(workbook.read(file.read(), sheet), options)
+            if sheet is not None:
+                raise InputError("It is not a workbook, so it has no sheets. Leave out sheet=.")
+            if path.suffix.lower() == ".dta":
+                return workbook.Grid(workbook.read_stata(file), options)
+            text = _in_utf8(gzip.open(file) if file.peek().startswith(GZIP) else file, encoding)
+        if OTHER_KIND.match(text[:1000]):
             raise ValueError("not a table")
     except InputError:
         raise
@@ -51,15 +49,18 @@ def read(path: Path, sheet: str | None, encoding: str | None, options: Options) 
     return Delimited(text, options)
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
-    """The text, in the encoding that a byte-order mark names, or else in the one given."""
+def _in_utf8(file: Any, encoding: str | None) -> bytes:
+    """The text, from the encoding that a byte-order mark names, or else from the one given."""
+    text, blocks = io.BytesIO(), iter(lambda: file.read(2**16), b"")
     try:
         codec = webencodings.Encoding(encoding, codecs.lookup(encoding or "utf-8"))
-        return webencodings.decode(content, codec, errors="strict")[0]
+        for piece in webencodings.iter_decode(blocks, codec, errors="strict")[0]:
+            text.write(piece.encode())
+            require_small(size=text.tell())
     except LookupError:
         raise InputError(f"encoding={encoding!r} is unknown. Try encoding='cp1252'.") from None
     except UnicodeDecodeError as error:
-        line = len(content[: error.end].splitlines())
+        line = len((text.getvalue() + error.object[: error.end]).splitlines())
         cause = "has a letter that is not in UTF-8, as in the plain CSV that Excel saves"
         cause = f"cannot be read with encoding={encoding!r}" if encoding else cause
         raise InputError(
@@ -67,3 +68,4 @@ def _decode(content: bytes, encoding: str | None) -> str:
             "encoding='cp1252' in Western Europe and the Americas, encoding='cp1250' in Central "
             "Europe."
         ) from None
+    return text.getvalue()

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from itertools import takewhile
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from coursekit.errors import InputError, listing, require_choice, warn
 from coursekit.tables.column import Column
-from coursekit.tables.options import GAPS, Options, require_small
+from coursekit.tables.options import GAPS, Options
 from coursekit.tables.summaries import LABEL
 
 Row = list[str]
@@ -20,24 +20,22 @@ NOTE = re.compile(r"(sources?|notes?|quelle|fuente|fonte) ?:|[#*©†]+ ", re.IG
 
 
 class Sheet(Protocol):
-    """The rows of a file. They count from 1."""
+    """The rows of a file, which count from 1."""
 
-    rows: list
-    blank: Any  # A row with nothing in it.
+    lines: np.ndarray  # Those that are not blank.
     separator: str
 
-    def row(self, line: int) -> Row:
-        """The text of each cell on a line."""
+    def row(self, line: int, most: int | None = None) -> Row:
+        """The text of each cell on a line, or of the first few."""
 
-    def columns(self, header: int, lines: range) -> list[Column]:
+    def columns(self, header: int, lines: np.ndarray) -> list[Column]:
         """The cells on these lines, under the names on the line `header`."""
 
 
 def find_table(sheet: Sheet, options: Options) -> list[Column]:
     """The columns of data, without blank rows or unnamed blank columns."""
-    for line in filter(lambda line: line <= len(sheet.rows), options.skip):
-        sheet.rows[line - 1] = sheet.blank  # The other lines keep their numbers.
-    top = _top(sheet, options)
+    lines = sheet.lines[~np.isin(sheet.lines, options.skip)] if options.skip else sheet.lines
+    top = _top(sheet, lines, options)
     header = options.header or _find_header(top, options)
     if header not in top:
         raise InputError(f"Line {header} is blank, so it cannot be the header.")
@@ -45,15 +43,7 @@ def find_table(sheet: Sheet, options: Options) -> list[Column]:
     if first is None:
         raise InputError("It has a header but no rows of data. Save or export the table again.")
     names = sheet.row(header)
-    lines = range(first, _last_line(sheet, first, len(names)) + 1)
-    require_small(height=len(lines), width=len(names))
-    columns = sheet.columns(header, lines)
-
-    at, is_empty = columns[0].lines, columns[0].is_blank()
-    for column in columns[1:] if is_empty.any() else ():
-        is_empty &= column.is_blank()
-    if blank := [k for k in np.flatnonzero(is_empty) if not any(sheet.row(at[k]))]:
-        columns = [column.without(blank) for column in columns]
+    columns = sheet.columns(header, _without_notes(sheet, lines[lines >= first], len(names)))
     unnamed = {"", *(f"column_{j}" for j, name in enumerate(names, 1) if not name)}
     columns = [c for c in columns if not (c.name in unnamed and c.is_blank().all())]
     for name in options.text_columns:
@@ -81,11 +71,11 @@ def _filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def _top(sheet: Sheet, options: Options) -> dict[int, Row]:
+def _top(sheet: Sheet, lines: np.ndarray, options: Options) -> dict[int, Row]:
     """The first lines that say something, reaching well past any preamble. Each has 50 cells."""
     top, enough = {}, 24 + (options.header or 0)
-    for line in range(1, len(sheet.rows) + 1):
-        row = sheet.row(line)
+    for line in map(int, lines):
+        row = sheet.row(line, 50)
         is_rule = _filled(row) > 1 and not "".join(row).strip("-–—=:")
         if any(row) and not is_rule and not row[0].lower().startswith(("```", "sep=")):
             top[line] = (row + [""] * 50)[:50]
@@ -147,17 +137,17 @@ def _require_names(line: int, top: dict[int, Row], typed: list[int], options: Op
             )
 
 
-def _last_line(sheet: Sheet, first: int, width: int) -> int:
-    """The last line of data. The notes below it are left out, with a warning."""
-    for line in range(len(sheet.rows), first, -1):
-        row = sheet.row(line)
+def _without_notes(sheet: Sheet, lines: np.ndarray, width: int) -> np.ndarray:
+    """The lines of data. The notes below them are left out, with a warning."""
+    while len(lines) > 1:
+        row, foot = sheet.row(lines[-1]), lines[-6:]
         if any(row) and row != ["```"]:
-            above = range(max(first, line - 5), line)
-            is_set_apart = not all(any(sheet.row(other)) for other in above)
-            if not _is_note(row, sheet.row(first), is_set_apart, width):
-                return line
-            warn(f"Left out line {line}, a note below the data: {next(filter(None, row))!r}.")
-    return first
+            is_set_apart = foot[-1] - foot[0] >= len(foot)
+            if not _is_note(row, sheet.row(lines[0]), is_set_apart, width):
+                break
+            warn(f"Left out line {lines[-1]}, a note below the data: {next(filter(None, row))!r}.")
+        lines = lines[:-1]
+    return lines
 
 
 def _is_note(row: Row, data: Row, is_set_apart: bool, width: int) -> bool:

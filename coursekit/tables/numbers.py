@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from coursekit.errors import InputError
 from coursekit.tables.column import Column
@@ -14,6 +16,8 @@ _CURRENCY = rf"(?:[A-Z]{{0,2}}[$¢-¥฿₠-₿元円]|(?:{_CODES})(?= |$)|(?:kr
 UNIT = re.compile(f"{_CURRENCY}|%")
 _ASCII = str.maketrans("０１２３４５６７８９．，−–’", "0123456789.,--'")
 _PLAIN = {".": str.maketrans("(", "-", ",' )"), ",": str.maketrans(",(", ".-", ".' )")}
+_BARE = re.compile(r"-?[\d.,]+(?:[eE][-+]?\d+)?")
+_FRACTION = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d+([.,])\d+")  # 1.250 proves nothing.
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -32,6 +36,37 @@ _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 def marks(shape: str) -> str:
     """The decimal marks under which a shape is a number: one, both or neither."""
     return "".join(mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(shape))
+
+
+def plain(name: str, lines: np.ndarray, text: pa.ChunkedArray, gaps: set[str]) -> Column | None:
+    """Most columns hold bare numbers that raise no doubt, and Arrow reads those at once."""
+    first = text.slice(0, 20).to_pylist()
+    filled = [cell for cell in first if cell not in gaps]
+    if not filled or not all(map(_BARE.fullmatch, filled)):
+        return None
+    decimal = next((match[1] for match in map(_FRACTION.fullmatch, filled) if match), "")
+    found = set()
+    for gap in gaps.intersection(["", "NA", *first]):
+        if pc.any(is_gap := pc.equal(text, gap)).as_py():
+            text, found = pc.if_else(is_gap, None, text), {*found, gap}
+    if decimal == ",":  # A point is then no decimal mark, so it must make the reading fail.
+        text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+    try:
+        values = text.cast("float64" if decimal else "int64").to_numpy()
+    except pa.ArrowInvalid:
+        return None
+    if not decimal and _has_codes(text):
+        return None
+    return Column.of_numbers(
+        name, lines, np.require(values, None, "W"), gaps=found, decimal=decimal
+    )
+
+
+def _has_codes(text: pa.ChunkedArray) -> bool:
+    """Whether a whole number has a leading zero, or more digits than a float can hold."""
+    lengths = pc.binary_length(text)
+    is_padded = pc.and_(pc.starts_with(text, "0"), pc.greater(lengths, 1))
+    return pc.any(is_padded).as_py() or pc.max(lengths).as_py() > 15
 
 
 def read(columns: list[Column], options: Options, separator: str) -> None:

@@ -22,12 +22,12 @@ def table(columns: list[Column], options: Options) -> pd.DataFrame:
     """The finished table."""
     found = {c.name: None if options.keeps_text(c.name) else _typed(c, options) for c in columns}
     # How the file writes a missing number is how it writes a missing label.
-    typed = [c for c in columns if c.decimal or (c.kinds and found[c.name] is not None)]
+    typed = [c for c in columns if c.numbers is not None or (c.kinds and found[c.name] is not None)]
     marks = set().union(*(column.gaps for column in typed))
     for column in columns:
         if found[column.name] is None:
             found[column.name] = pd.array(_labels(column, marks, options), "str")[column.codes]
-    return _with_row_labels(pd.DataFrame(found))
+    return _with_row_labels(pd.DataFrame(found, copy=False))
 
 
 def _typed(column: Column, options: Options) -> Any:

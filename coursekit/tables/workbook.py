@@ -1,15 +1,15 @@
 """Workbooks and Stata files, whose cells come apart and with their types."""
 
 import io
+import re
 import warnings
-from dataclasses import dataclass
-from itertools import zip_longest
-from typing import Any
+from typing import IO, Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from coursekit.errors import InputError, listing, require_choice
 from coursekit.tables.column import Column, tidy
@@ -17,32 +17,34 @@ from coursekit.tables.layout import column_names
 from coursekit.tables.options import Options, require_small
 
 Rows = list[list[Any]]
-UNSAVED_FORMULA = b"f></c>", b"f></x:c>", b"f><v/>", b"f><v />", b"f><v></v>"
+# The marks of an unsaved formula and of leading zeros, neither of which calamine reports.
+NEEDS_OPENPYXL = re.compile(rb'f(?:></(?:x:)?c>|><v ?/>|><v></v>|ormatCode="00)')
 ROWS_SPANNED = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}number-rows-spanned"
 
 
-@dataclass
 class Grid:
     """A sheet whose rows are lists of cells, with None for a blank."""
 
-    rows: Rows
-    options: Options
-    separator: str = ""
-    blank: Any = ()
+    separator = ""
 
-    def row(self, line: int) -> list[str]:
-        return tidy([self._text(cell) for cell in self.rows[line - 1]])
+    def __init__(self, rows: Rows, options: Options) -> None:
+        self.rows, self.options = rows, options
+        is_filled = [float in map(type, row) or any(self.row(k)) for k, row in enumerate(rows, 1)]
+        self.lines = np.flatnonzero(is_filled) + 1
 
-    def columns(self, header: int, lines: range) -> list[Column]:
-        body = zip_longest(*self.rows[lines.start - 1 : lines.stop - 1])
-        names, at = column_names(self.row(header)), np.arange(lines.start, lines.stop)
-        return [self._column(name, at, cells) for name, cells in zip(names, body, strict=True)]
+    def row(self, line: int, most: int | None = None) -> list[str]:
+        return tidy([self._text(cell) for cell in self.rows[line - 1][:most]])
 
-    def _column(self, name: str, lines: np.ndarray, cells: tuple) -> Column:
+    def columns(self, header: int, lines: np.ndarray) -> list[Column]:
+        body = np.array(self.rows, object)[lines - 1].T
+        named = zip(column_names(self.row(header)), body, strict=True)
+        return [self._column(name, lines, cells) for name, cells in named]
+
+    def _column(self, name: str, lines: np.ndarray, cells: np.ndarray) -> Column:
         types = set(map(type, cells)) - {type(None)}
         if types and types <= {float, int} and not self.options.keeps_text(name):
-            return Column.of_numbers(name, lines, np.array(cells, float), gaps=set())
-        text = np.array(cells if types == {str} else list(map(self._text, cells)), object)
+            return Column.of_numbers(name, lines, cells.astype(float), gaps=set())
+        text = pa.chunked_array([[c if type(c) is str else self._text(c) for c in cells]])
         column = Column.of_text(name, lines, text, self.options.gaps)
         if float in types and any(type(cell) is float and cell % 1 for cell in cells):
             column.decimal = self.options.decimal or "."
@@ -55,8 +57,8 @@ class Grid:
         return "" if cell is None else str(getattr(cell, "value", cell)).removesuffix(" 00:00:00")
 
 
-def read_stata(content: bytes) -> Rows:
-    table = pd.read_stata(io.BytesIO(content))
+def read_stata(file: IO[bytes]) -> Rows:
+    table = pd.read_stata(file)
     table = table.astype(dict.fromkeys(table.select_dtypes("datetime"), "str"))
     return [list(table), *table.astype(object).where(table.notna(), None).values.tolist()]
 
@@ -84,8 +86,7 @@ def read(content: bytes, name: str | None) -> Rows:
             f"Several sheets hold data: {listing([title, *others])}. Save one as a file of its "
             f"own. Or pass sheet={title!r}."
         )
-    has_unsaved = b"f>" in markup and any(mark in markup for mark in UNSAVED_FORMULA)
-    if sheets[title] and (has_unsaved or b'formatCode="00' in markup):
+    if sheets[title] and NEEDS_OPENPYXL.search(markup):
         _apply_formats(sheets[title], content, title)
     return sheets[title]
 

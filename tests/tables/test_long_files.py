@@ -1,4 +1,4 @@
-"""A long file, of which only a sample is looked at before it is read, gives the clean table."""
+"""What shows only far down a long file counts as it would at the top."""
 
 import warnings
 
@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import coursekit as ck
-from coursekit.errors import InputError
+from coursekit.errors import InputError, StatisticalWarning
 
 TABLE = pd.DataFrame(np.random.default_rng(1).normal(size=(3000, 3)).round(4), columns=[*"abc"])
 CLEAN = TABLE.to_csv(index=False, lineterminator="\n")
@@ -58,3 +58,50 @@ def test_a_code_is_seen_in_any_row(tmp_path, cell, column):
     rows[2001][column] = cell
     (tmp_path / "long.csv").write_text("\n".join(["a,b", *map(",".join, rows)]), encoding="utf-8")
     assert ck.read_table(tmp_path / "long.csv").iloc[2001, column] == cell.strip('" ')
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_file_that_is_cut_off_inside_a_quote_is_refused(tmp_path, ending):
+    (tmp_path / "long.csv").write_text(CLEAN + '1,2,"14' + ending, encoding="utf-8")
+    with pytest.raises(InputError, match="Line 3002 opens a quote"):
+        ck.read_table(tmp_path / "long.csv")
+
+
+def test_a_quote_may_swallow_more_than_a_megabyte(tmp_path):
+    text = CLEAN + '1,2,"3\n' + CLEAN.partition("\n")[2] * 40
+    (tmp_path / "long.csv").write_text(text, encoding="utf-8")
+    with pytest.raises(InputError, match="Line 3002 opens a quote"):
+        ck.read_table(tmp_path / "long.csv")
+
+
+def test_a_note_may_be_wider_than_the_table(tmp_path):
+    (tmp_path / "long.csv").write_text(CLEAN + "Source: a, b, c, d, e\n", encoding="utf-8")
+    with pytest.warns(StatisticalWarning, match="Left out line 3002"):
+        pd.testing.assert_frame_equal(ck.read_table(tmp_path / "long.csv"), TABLE)
+
+
+def test_one_very_wide_line_cannot_fill_the_memory(tmp_path):
+    (tmp_path / "long.csv").write_text("a,b\n" + "1,2\n" * 20_000 + "," * 9000, encoding="utf-8")
+    with pytest.raises(InputError, match="past the limit"):
+        ck.read_table(tmp_path / "long.csv")
+
+
+def test_the_line_of_a_foreign_letter_is_counted_from_the_top(tmp_path):
+    (tmp_path / "long.csv").write_bytes((CLEAN * 3 + "é,1,2\n").encode("cp1252"))
+    with pytest.raises(InputError, match="Line 9004 has a letter that is not in UTF-8"):
+        ck.read_table(tmp_path / "long.csv")
+
+
+@pytest.mark.parametrize("decimal", ".,")
+def test_every_digit_of_a_number_is_kept(tmp_path, decimal):
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame({"x": rng.normal(size=3000) * 10.0 ** rng.integers(-9, 9, 3000), "k": 7})
+    table.to_csv(tmp_path / "long.csv", sep=";", decimal=decimal, index=False)
+    pd.testing.assert_frame_equal(ck.read_table(tmp_path / "long.csv"), table, check_exact=True)
+
+
+def test_the_table_can_be_edited(tmp_path):
+    (tmp_path / "t.csv").write_text("x,k,g\n0.5,1,a\n1.5,2,b\n", encoding="utf-8")
+    table = ck.read_table(tmp_path / "t.csv")
+    table.loc[0] = [2.5, 3, "c"]
+    assert table.to_dict("list") == {"x": [2.5, 1.5], "k": [3, 2], "g": ["c", "b"]}

@@ -190,7 +190,7 @@ def test_what_shows_only_far_down_the_file_still_counts(read):
 
 
 def test_a_surprise_in_a_later_batch_of_rows_is_read_with_the_rest(read):
-    """pandas guesses each column's type anew for every batch, which here has 8,192 rows."""
+    """The file is split in blocks of a megabyte, and the surprise is in the third."""
     header, row = ",".join(f"x{j}" for j in range(100)), ",".join(["0.5", "7"] * 50)
     late = row.replace("0.5,7", '"1,250.5",NA', 1)
     found = read("\n".join([header, *[row] * 9000, late, *[row] * 9]))
