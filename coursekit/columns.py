@@ -1,5 +1,6 @@
 """A column as the library uses it: numbers, labels, or the classes of an outcome."""
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Self
 
@@ -47,16 +48,7 @@ def as_pandas(data: Any) -> Any:
     import narwhals as nw
 
     data = nw.from_native(data, allow_series=True)
-    if isinstance(data, nw.LazyFrame):
-        data = data.collect()
-    if isinstance(data, nw.DataFrame):
-        return pd.DataFrame({c.name: as_pandas(c.to_native()) for c in data.iter_columns()})
-    values = data.to_numpy()  # narwhals' own to_pandas would need pyarrow
-    if data.dtype == nw.Enum:
-        values = pd.Categorical(values, list(data.dtype.categories), ordered=True)
-    elif data.dtype == nw.Categorical:
-        values = pd.Categorical(values)
-    return pd.Series(values, name=data.name)
+    return (data.collect() if isinstance(data, nw.LazyFrame) else data).to_pandas()
 
 
 def is_polars(data: object) -> bool:
@@ -150,16 +142,19 @@ def as_column(values: Any) -> Column:
 def as_labels(values: pd.Series) -> pd.Categorical:
     """Labels in sorted or categorical order. A blank one is missing."""
     by_category = isinstance(values.dtype, pd.CategoricalDtype)
-    codes, found = pd.factorize(
-        values.array if by_category else np.asarray(values), sort=by_category
-    )
+    codes, found = pd.factorize(values.array, sort=by_category)
     tidy = [label.strip() if isinstance(label, str) else label for label in found.tolist()]
     levels = [label for label in dict.fromkeys(tidy) if label != ""]
     if not by_category:
         levels.sort(key=_in_order)
     position = {label: code for code, label in enumerate(levels)}
     recode = np.array([*(position.get(label, -1) for label in tidy), -1])
-    return pd.Categorical.from_codes(recode[codes], levels, validate=False)
+    return pd.Categorical.from_codes(recode[codes], dtype=_with_levels(*levels), validate=False)
+
+
+@lru_cache(maxsize=32, typed=True)  # On a small sample, making one takes longer than the fit.
+def _with_levels(*levels: Any) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(list(levels))
 
 
 def is_missing(column: Column) -> np.ndarray:

@@ -34,7 +34,8 @@ def read(path: Path, sheet: str | None, encoding: str | None, options: Options) 
                 raise InputError("It is not a workbook, so it has no sheets. Leave out sheet=.")
             if path.suffix.lower() == ".dta":
                 return workbook.Grid(workbook.read_stata(file), options)
-            text = _in_utf8(gzip.open(file) if file.peek().startswith(GZIP) else file, encoding)
+            is_packed = file.peek().startswith(GZIP)
+            text = _in_utf8(gzip.GzipFile(fileobj=file) if is_packed else file, encoding)
         if OTHER_KIND.match(text[:1000]):
             raise ValueError("not a table")
     except InputError:

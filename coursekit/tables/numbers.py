@@ -45,7 +45,7 @@ def plain(name: str, lines: np.ndarray, text: pa.ChunkedArray, gaps: set[str]) -
     if not filled or not all(map(_BARE.fullmatch, filled)):
         return None
     decimal = next((match[1] for match in map(_FRACTION.fullmatch, filled) if match), "")
-    found = set()
+    found: set[str] = set()
     for gap in gaps.intersection(["", "NA", *first]):
         if pc.any(is_gap := pc.equal(text, gap)).as_py():
             text, found = pc.if_else(is_gap, None, text), {*found, gap}

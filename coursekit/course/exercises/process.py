@@ -165,6 +165,9 @@ def environment(home: Path) -> dict[str, str]:
         "PATH": os.defpath,
         "MPLBACKEND": "agg",
         "PYTHONHASHSEED": "0",
+        # Left alone, Arrow reserves half of MOST_MEMORY, and starts a thread that troubles a fork.
+        "ARROW_DEFAULT_MEMORY_POOL": "system",
+        "JE_ARROW_MALLOC_CONF": "background_thread:false",
     }
 
 

@@ -126,6 +126,12 @@ def test_a_process_that_overstays_is_stopped(lane, monkeypatch):
             process.ask({"cell": "time.sleep(600)"})
 
 
+def test_a_column_of_text_does_not_use_up_a_students_memory(lane):
+    cell = "import numpy, pandas; pandas.Series(['a']).str.upper(); x = numpy.empty(175_000_000)"
+    with lane.start() as process:
+        assert process.ask({"cell": cell}) == {}
+
+
 def test_without_a_sandbox_grading_stops_unless_told_to_go_on(course, monkeypatch):
     monkeypatch.setattr(sandbox.shutil, "which", lambda name: None)
     hand_in(course / "class" / "a.md", solved("s1"))
