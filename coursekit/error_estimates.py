@@ -10,7 +10,7 @@ import pandas as pd
 from coursekit.crossval import CrossValidation, cross_validate
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, warn
-from coursekit.metrics import Metric, mae
+from coursekit.metrics import Metric
 from coursekit.metrics.limits import Limits
 from coursekit.models import Model, shared_sample
 from coursekit.models.sample import Array, rows_used
@@ -79,9 +79,6 @@ class BootstrapError(Report):
         `cross_validate`, which is for the same quantity. It takes up to 380 more fits, once for all
         the metrics, and is not centred on any of the five estimates.
 
-        For a numeric response there is one only for the MAE. A small sample often lacks the rare,
-        large errors that decide a score such as the MSE, and nothing in it shows that they exist.
-
         Parameters
         ----------
         metric : str or Metric, optional
@@ -93,15 +90,7 @@ class BootstrapError(Report):
         (float, float)
             The lower and the upper limit, or NaN if the score is undefined.
         """
-        validated = self._cross_validation
-        is_mae = (self.metric if metric is None else metric) in (mae, "mae")
-        if validated.held_out.sample.classes is None and not is_mae:
-            raise InputError(
-                "For a numeric response, only the MAE has an interval that holds when errors have "
-                "a heavy tail. Use .interval('mae'). If you know that yours do not have one, use "
-                "ck.cross_validate(model, data).interval(metric)."
-            )
-        return validated.interval(metric, level)
+        return self._cross_validation.interval(metric, level)
 
     @cached_property
     def _cross_validation(self) -> CrossValidation:

@@ -133,10 +133,10 @@ def test_the_interval_is_that_of_nested_cross_validation(groups):
     assert result.interval()[0] < result.estimate < result.interval()[1]
 
 
-def test_a_numeric_response_has_an_interval_for_the_mae_alone():
-    result = ck.bootstrap_error(ck.OLS("bwt ~ lwt"), BIRTHS, ["mse", "mae"], rng=1)
-    for metric in None, "rmse", ck.metrics.r2:
-        with pytest.raises(ck.InputError, match=r"interval\('mae'\).*cross_validate"):
-            result.interval(metric)
-    low, high = result.interval("mae")
-    assert low < result.table.loc["optimism_corrected", "mae"] < high
+@pytest.mark.parametrize("metric", ["mse", "mae"])
+def test_a_numeric_response_has_that_interval_too(metric):
+    model = ck.OLS("bwt ~ lwt")
+    result = ck.bootstrap_error(model, BIRTHS, metric, rng=1)
+    low, high = result.interval()
+    assert (low, high) == ck.cross_validate(model, BIRTHS, rng=1).interval(metric)
+    assert low < result.estimate < high

@@ -17,7 +17,6 @@ import pandas as pd
 import pytest
 
 import coursekit as ck
-from coursekit.error_estimates import BootstrapError
 from coursekit.report import Report
 
 MODULES = [
@@ -101,7 +100,7 @@ def test_an_estimate_has_an_interval(kind, examples):
     if not hasattr(result, "interval"):  # A fit or a curve has the ends in its table.
         ends = result.table["lower"], result.table["upper"]
     else:
-        ends = result.interval("mae") if kind is BootstrapError else result.interval()
+        ends = result.interval()
     low, high = np.array(ends, dtype=float)
     assert np.isfinite([low, high]).all() and (low <= high).all()
 
