@@ -121,11 +121,18 @@ class Comparison(Report):
     def parts(self) -> list[Part]:
         held = self.held_out[self.best]
         splits = f"{len(held.sizes):,} splits of {rows_used(held.sample)}"
+        gaps, notes = self.scores - self.score_of[self.best], []
+        if not np.allclose(self.table["difference"], gaps, rtol=0.01, atol=0, equal_nan=True):
+            notes.append(
+                "A difference is not quite the gap between two scores here: a score gives each row "
+                "the same weight, and a difference gives each fold the same."
+            )
         return [
             f"Cross-validated {self.metric.name}: {splits}",
             self.table,
             f"Best: {self.best}. Differences from it are paired by fold, with the Nadeau-Bengio "
             "correction. Having been picked as the best, its own score is optimistic.",
+            *notes,
             *self.cautions,
         ]
 

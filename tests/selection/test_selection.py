@@ -73,3 +73,10 @@ def test_the_validation_curve_pairs_the_fit_with_its_cross_validation():
     table = ck.validation_curve(DEGREES, AUTO, rng=1).table
     assert_allclose(table["validation"], ck.compare(DEGREES, AUTO, rng=1).scores)
     assert_allclose(table["training"], [m.fit(AUTO).rss / len(AUTO) for m in DEGREES.values()])
+
+
+def test_the_printout_says_when_a_difference_is_not_the_gap_between_two_scores():
+    auto = ck.datasets.load("auto")
+    models = {"line": ck.OLS("mpg ~ horsepower"), "curve": ck.OLS("mpg ~ poly(horsepower, 2)")}
+    assert "not quite the gap" not in str(ck.compare(models, auto, 8, rng=1))  # 49 rows in each
+    assert "not quite the gap" in str(ck.compare(models, auto, 5, rng=1, groups="cylinders"))
