@@ -4,9 +4,13 @@ Hold one coefficient at some value, and fit the others again. The interval holds
 the penalised log-likelihood falls by less than z² / 2. Near separation it is lopsided, as it should
 be: estimate ± z × SE stops far short on the side to which the plain estimate runs.
 
+The penalised likelihood of a tiny table can have several ridges. An interval follows the one that
+leads from the estimate, so if another is higher, it is shorter than the definition's.
+
 Source: Heinze and Schemper (2002).
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +19,7 @@ from scipy import special
 from coursekit.errors import NotEstimable
 from coursekit.models.firth import Array, Point, climb
 
-MAX_STEPS = 60
+MAX_STEPS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,25 +44,31 @@ class Profile:
 
     def pvalue(self) -> float:
         """The penalised likelihood-ratio test that the coefficient is 0."""
-        try:
-            return float(2 * special.ndtr(-self.z(self.at(0, self.top))))
-        except NotEstimable:
-            return np.nan
+        falls = []
+        with suppress(NotEstimable):
+            falls.append(self.z(self.at(0, self.top)))
+        with suppress(NotEstimable):  # From β = 0, the climb may reach a higher ridge.
+            falls.append(self.z(climb(0 * self.column, self.Z, self.y, self.trials, self.column)))
+        return float(2 * special.ndtr(-min(falls, default=np.nan)))
 
     def limit(self, z: float) -> float:
         """Where the profile has fallen by z² / 2: below the estimate for z < 0, or else above."""
-        estimate, point = self.column @ self.top.beta, self.top
-        wald = z * np.linalg.norm(point.R_inv.T @ self.column)
+        estimate, near = self.column @ self.top.beta, self.top
+        wald = z * np.linalg.norm(near.R_inv.T @ self.column)
         share, inside, outside = 1.0, 0.0, np.inf  # each as a multiple of Wald's reach
         for _ in range(MAX_STEPS):
             try:
-                point = self.at(estimate + share * wald, point)
-            except NotEstimable:
-                break
+                point = self.at(estimate + share * wald, near)
+            except NotEstimable:  # Wald's reach can be so far out that every weight vanishes.
+                share = (inside + share) / 2
+                continue
             short = abs(z) - self.z(point)
-            inside, outside = (share, outside) if short > 0 else (inside, share)
-            if abs(short) < 1e-6 or outside - inside < 1e-6:
+            if abs(short) < 1e-6:
                 return float(estimate + share * wald)
+            # A fit outside may lie on a lower ridge, so only one inside is a start for the next.
+            inside, outside, near = (share, outside, point) if short > 0 else (inside, share, near)
+            if outside - inside < 1e-3 * share * short:
+                outside = np.inf  # No ridge falls so steeply, so that fit was on a lower one.
             # Take Newton's step if it stays between the known sides, and else halve or double.
             across = point.R_inv.T @ self.column
             fall = -wald * (point.score @ across) / (across @ across)

@@ -18,6 +18,8 @@ SEPARATED = pd.DataFrame({"x": np.arange(20.0), "y": [0] * 10 + [1] * 10})
         (BIRTHS.query("ht == 0 or low == 1"), "low ~ age + ht"),  # ht always means the event
         (BIRTHS.iloc[::8], "low ~ age + lwt + smoke + ui"),
         (SEPARATED, "y ~ x"),
+        (SEPARATED.replace({"x": {19: 300}}), "y ~ x"),  # The outlier makes a second, lower top.
+        (SEPARATED.replace({"x": {9: 10, 10: 9, 19: 300}}), "y ~ x"),
     ],
 )
 def test_agrees_with_brglm2(in_r, data, formula):
@@ -30,7 +32,12 @@ def test_agrees_with_brglm2(in_r, data, formula):
 
 
 @pytest.mark.parametrize(
-    ("data", "formula"), [(BIRTHS.iloc[::8], "low ~ lwt + ui"), (SEPARATED, "y ~ x")]
+    ("data", "formula"),
+    [
+        (BIRTHS.iloc[::8], "low ~ lwt + ui"),
+        (SEPARATED, "y ~ x"),
+        (SEPARATED.replace({"x": {19: 3000}}), "y ~ x"),
+    ],
 )
 def test_the_profile_is_that_of_a_general_optimiser(data, formula):
     fitted = ck.Logit(formula, firth=True).fit(data)
@@ -86,6 +93,18 @@ def test_the_modified_score_is_zero_on_awkward_tables():
         fit = model.train(shared_sample([model], data))
         residuals = fit.residuals + fit.leverage * (0.5 - fit.fitted_values)
         assert np.abs(residuals.to_numpy() @ fit.X[:, fit.kept] @ fit.R_inv).max() < 1e-6
+
+
+def test_extreme_leverage_leaves_no_gap_in_the_table():
+    rng = np.random.default_rng(3)
+    for _ in range(40):
+        X = rng.standard_t(0.5, (rng.integers(20, 40), rng.integers(1, 5)))
+        data = pd.DataFrame(X).add_prefix("x").assign(y=X[:, 0] > np.quantile(X[:, 0], 0.7))
+        table = ck.Logit("y ~ .", firth=True).fit(data).table
+        assert np.isfinite(table).all(axis=None)
+        assert (
+            np.minimum(table.coef - table.lower, table.upper - table.coef) > table.se / 10
+        ).all()
 
 
 def test_it_is_offered_wherever_separation_is_found():
