@@ -1,4 +1,6 @@
+import inspect
 import os
+import pkgutil
 import subprocess
 import sys
 
@@ -37,7 +39,7 @@ def test_reading_notebooks_builds_no_grammar_of_addresses(tmp_path):
     ],
 )
 def test_a_mistake_is_one_line(monkeypatch, capsys, error, status, message):
-    def start(_):
+    def start(folder):
         raise error
 
     monkeypatch.setattr(command, "start", start)
@@ -45,8 +47,17 @@ def test_a_mistake_is_one_line(monkeypatch, capsys, error, status, message):
     assert capsys.readouterr().err.strip() == message
 
 
+@pytest.mark.parametrize("name", cli.COMMANDS)
+def test_each_commands_arguments_fit_its_function(name):
+    needed = {"check": ["a"], "vet": ["a"], "analyze": ["a", "y ~ x"], "autograder": ["7"]}
+    arguments = vars(cli.make_parser().parse_args([name, *needed.get(name, [])]))
+    assert arguments.pop("command") == name
+    function = pkgutil.resolve_name(f"coursekit.course.{cli.COMMANDS[name]}")
+    assert inspect.signature(function).bind(**arguments).arguments
+
+
 def test_a_caution_is_one_line(monkeypatch, capsys):
-    monkeypatch.setattr(command, "start", lambda _: warn("Two rows were dropped.") or 0)
+    monkeypatch.setattr(command, "start", lambda folder: warn("Two rows were dropped.") or 0)
     assert cli.main(["start"]) == 0
     assert capsys.readouterr().err == "Warning: Two rows were dropped.\n"
 
@@ -68,10 +79,10 @@ def test_a_wrong_argument_is_two_lines(capsys, arguments, cause):
 
 
 def test_a_missing_extra_says_how_to_install_it(monkeypatch, capsys):
-    def build(_):
+    def build(**_):
         raise ModuleNotFoundError(name="sphinx")
 
-    monkeypatch.setattr(cli.book, "build", build)
+    monkeypatch.setattr("coursekit.course.book.command.build", build)
     assert cli.main(["build"]) == 1
     assert 'pip install -e ".[instructor]"' in capsys.readouterr().err
 

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import textwrap
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +24,13 @@ from coursekit.tables import read_table
 Reading = dict[str, Any]  # the options of `read_table`
 
 
-def analyze(file: Path, request: Request, reading: Reading, out: Path | None, as_json: bool) -> int:
-    """Write the report and the notebook, or print the figures."""
+def analyze(file: Path, out: Path | None, as_json: bool, **options: Any) -> int:
+    """Write the report and the notebook, or print the figures.
+
+    Each option is a field of `Request`, or else an argument of `read_table`.
+    """
+    reading = {name: value for name, value in options.items() if value is not None}
+    request = Request(**{f.name: reading.pop(f.name) for f in fields(Request) if f.name in reading})
     folder = None if as_json else Folder(out or Path(f"{file.stem}-analysis"))
     try:
         with steps.cautions() as on_reading:

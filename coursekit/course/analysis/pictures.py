@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Callable
+from functools import partial
 from importlib.resources import as_file, files
 from typing import NamedTuple
 
@@ -47,17 +48,14 @@ def of_variables(analysis: Analysis, most: int = MOST_EFFECTS) -> list[Picture]:
     except NotEstimable:  # One predictor follows from others, so it cannot change alone.
         return []
 
-    def effect_of(name: str) -> Draw:
-        def draw(_: Analysis, ax: Axes) -> str:
-            found.plot(ax, predictor=name)
-            for band in list(ax.collections):  # It rests on the textbook's standard errors.
-                band.remove()
-            return f"What the model predicts as {name} changes, with the rest held fixed."
-
-        return draw
+    def draw(name: str, _: Analysis, ax: Axes) -> str:
+        found.plot(ax, predictor=name)
+        for band in list(ax.collections):  # It rests on the textbook's standard errors.
+            band.remove()
+        return f"What the model predicts as {name} changes, with the rest held fixed."
 
     strongest = effects.by_strength(analysis.results)[:most]
-    return [_picture(effect_of(name), analysis) for name in strongest]
+    return [_picture(partial(draw, name), analysis) for name in strongest]
 
 
 def _picture(draw: Draw, analysis: Analysis) -> Picture:

@@ -52,8 +52,13 @@ def release(
     seed: int | None,
     through: int | None = None,
     solutions_through: int | None = None,
+    exam: str | None = None,
 ) -> int:
+    if exam and (through is not None or solutions_through is not None):
+        raise InputError("--exam makes one paper. Release the chapters in a command of their own.")
     root, settings, out = _prepare(out, "dist", seed)
+    if exam:
+        return _release_exam(root, settings, out, exam)
     if through is not None:
         settings = replace(settings, chapters=_up_to(settings, through, "--through"))
     solved: tuple[str, ...] = ()
@@ -76,8 +81,7 @@ def release(
     return 0
 
 
-def release_exam(out: Path | None, seed: int | None, name: str) -> int:
-    root, settings, out = _prepare(out, "dist", seed)
+def _release_exam(root: Path, settings: Settings, out: Path, name: str) -> int:
     with TemporaryDirectory() as scratch:
         names = bundle.write_exam(root, Path(name).stem, settings.seed, Path(scratch))
         publish(Path(scratch), out, names)

@@ -10,6 +10,7 @@ import pickle
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
 
 from coursekit.course.exercises.checks import Question
 from coursekit.course.exercises.judge import NOT_ANSWERED, Judge, Lost, Verdict
@@ -36,8 +37,8 @@ def mark(
 
     `files` are put where the notebook runs.
     """
-    with ExitStack() as stack:
-        sitting = Sitting(questions, judge, start, seconds, files, stack)
+    sitting = Sitting(questions, judge, start, seconds, files)
+    with sitting.stack:
         # A cell that was moved above what it needs gets a second try at the end.
         early = [cell for cell in cells if sitting.take(cell).startswith("NameError")]
         for cell in early:
@@ -45,25 +46,22 @@ def mark(
         return sitting.finish(), list(sitting.failures.values())
 
 
+@dataclass
 class Sitting:
     """One run through one notebook."""
 
-    def __init__(
-        self,
-        questions: list[Question],
-        judge: Judge,
-        start: Start,
-        seconds: float,
-        files: Mapping[str, bytes] | None,
-        stack: ExitStack,
-    ) -> None:
-        self.questions, self.judge, self.files = questions, judge, files
-        self.start, self.seconds, self.stack = start, seconds, stack
+    questions: list[Question]
+    judge: Judge
+    start: Start
+    seconds: float
+    files: Mapping[str, bytes] | None
+
+    def __post_init__(self) -> None:
+        self.stack, self.stops = ExitStack(), 0
         self.process: Process | None = None
-        self.finished: list[str] = []
-        self.stops = 0
         self.processes: list[Process] = []
-        self.verdicts = {question.name: Verdict("blank", NOT_ANSWERED) for question in questions}
+        self.finished: list[str] = []
+        self.verdicts = {one.name: Verdict("blank", NOT_ANSWERED) for one in self.questions}
         self.judged_after: dict[str, int] = {}  # how many cells had run at the last judging
         self.excuses: dict[str, Verdict] = {}  # why an answer is missing
         self.failures: dict[str, str] = {}
