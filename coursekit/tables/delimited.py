@@ -21,6 +21,8 @@ class Delimited:
         self.cells, self.separator = dialect.split(text, options.separator)
         lines = np.arange(1, len(self.cells[0]) + 1)
         self.lines = np.delete(lines, self._blank(lines, self.cells) - 1)
+        has_commas = (b'"' if self.separator == "," else b",") in text  # inside a cell, that is
+        self.has_points = not has_commas and self.separator != ";" and options.decimal != ","
         # R quotes every name and label, so that a bare NA is none of them.
         self.is_from_r = bool(re.match(rb'"[^\r\n]*"[\r\n]', text)) and b'"NA"' not in text
 
@@ -39,12 +41,12 @@ class Delimited:
     def _column(self, name: str, lines: np.ndarray, text: pa.ChunkedArray) -> Column:
         if text.null_count:
             text = text.fill_null("")
-        is_free = not self.options.keeps_text(name)
-        if is_free and (column := numbers.plain(name, lines, text, self.options.gaps)):
+        is_free, gaps = not self.options.keeps_text(name), self.options.gaps
+        if is_free and (column := numbers.plain(name, lines, text, gaps, self.has_points)):
             return column
         if is_free and self.is_from_r and self.options.missing is None:
             text = pc.if_else(pc.equal(text, "NA"), "", text)
-        return Column.of_text(name, lines, text, self.options.gaps)
+        return Column.of_text(name, lines, text, gaps)
 
     def _blank(self, lines: np.ndarray, columns: list[pa.ChunkedArray]) -> np.ndarray:
         """Those of the lines that have nothing in these columns."""

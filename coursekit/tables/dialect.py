@@ -9,33 +9,36 @@ from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from coursekit.errors import InputError
 from coursekit.tables.layout import is_figure
-from coursekit.tables.options import require_small
+from coursekit.tables.options import MOST_BYTES, require_small
 
 # A cell in quotes, whichever separator stands round it.
 QUOTED = re.compile(r'(?<![^\n\t;|,]) *+"(?:[^"]++|"")*+"(?= *+(?:[\n\t;|,]|$))')
 
 
 def split(text: bytes, separator: str | None) -> tuple[list[pa.ChunkedArray], str]:
-    """Arrow is the quicker, but only `csv` allows for padding and can tell a stray quote."""
+    """The columns, and the separator. Arrow is the quicker, but only `csv` allows for padding."""
     if b"\r" in text or b"\0" in text:
         text = text.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a") or b"\n"
     top = text[:100_000].decode(errors="ignore")
     separator = separator or _find_separator(top)
-    is_padded = separator == " " or (b'"' in text and f'{separator} "'.encode() in text)
-    ends_in_quote = text.count(b'"', text.rfind(b"\n", 0, -1) + 1) % 2
-    if not is_padded and not ends_in_quote:
-        height = text.count(b"\n", 0, -1) + 1
-        width = max(1, *map(len, _rows(top.split("\n", 30)[:30], separator)))
-        columns = _by_arrow(text, separator, height, width)
-        if columns and len(columns[0]) == height:  # No quote runs over the end of a line.
-            return columns, separator
-    return _by_csv(text.decode(), separator), separator
+    if has_quotes := b'"' in text:
+        text += b"\n\n"  # A quote that never closes then always runs over a line.
+    height = text.count(b"\n", 0, -1) + 1
+    width = max(1, *map(len, _rows(top.split("\n", 30)[:30], separator)))
+    is_padded = separator == " " or (has_quotes and f'{separator} "'.encode() in text)
+    columns = None if is_padded else _by_arrow(text, separator, height, width)
+    columns = columns or _by_csv(text, separator)
+    if len(columns[0]) < height:
+        _require_no_stray_quote(text, columns, separator)
+    return columns, separator
 
 
 def _find_separator(top: str) -> str:
@@ -83,24 +86,27 @@ def _by_arrow(content: bytes, separator: str, height: int, width: int) -> list[p
     return _by_arrow(content, separator, height, max(wider)) if wider else table.columns
 
 
-def _by_csv(text: str, separator: str) -> list[pa.ChunkedArray]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    # With a blank line at the end, a quote that never closes always runs over some line.
-    lines, rows, start = [*io.StringIO(text), "\n"], [], 0
-    for row in (reader := _rows(lines, separator)):
-        rows.append(row or [""])
-        if reader.line_num > start + 1 and _is_stray(lines[start : reader.line_num], separator):
-            raise InputError(
-                f"Line {len(rows)} opens a quote that swallows the lines after it. Remove it, or "
-                "spell the ditto out."
-            )
-        start = reader.line_num
-    require_small(height=len(rows), width=max(map(len, rows), default=0))
+def _by_csv(text: bytes, separator: str) -> list[pa.ChunkedArray]:
+    rows = [row or [""] for row in _rows(io.StringIO(text.decode()), separator)]
+    require_small(height=len(rows), width=max(map(len, rows)))
     return [pa.chunked_array([cells], pa.string()) for cells in zip_longest(*rows)]
 
 
 def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _require_no_stray_quote(text: bytes, columns: list[pa.ChunkedArray], separator: str) -> None:
+    """Look at each row that runs over several lines."""
+    spans = sum(pc.count_substring(cells, "\n").fill_null(0).to_numpy() for cells in columns) + 1
+    lines, ends = text.splitlines(keepends=True), np.cumsum(spans)
+    for row in np.flatnonzero(spans > 1):
+        if _is_stray([*map(bytes.decode, lines[ends[row] - spans[row] : ends[row]])], separator):
+            raise InputError(
+                f"Line {row + 1} opens a quote that swallows the lines after it. Remove it, or "
+                "spell the ditto out."
+            )
 
 
 def _is_stray(lines: list[str], separator: str) -> bool:

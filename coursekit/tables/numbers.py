@@ -38,8 +38,13 @@ def marks(shape: str) -> str:
     return "".join(mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(shape))
 
 
-def plain(name: str, lines: np.ndarray, text: pa.ChunkedArray, gaps: set[str]) -> Column | None:
-    """Most columns hold bare numbers that raise no doubt, and Arrow reads those at once."""
+def plain(
+    name: str, lines: np.ndarray, text: pa.ChunkedArray, gaps: set[str], has_points: bool
+) -> Column | None:
+    """Most columns hold bare numbers that raise no doubt, and Arrow reads those at once.
+
+    `has_points` says that the file can have no decimal comma, so a column of 1.250 is safe too.
+    """
     first = text.slice(0, 20).to_pylist()
     filled = [cell for cell in first if cell not in gaps]
     if not filled or not all(map(_BARE.fullmatch, filled)):
@@ -51,15 +56,17 @@ def plain(name: str, lines: np.ndarray, text: pa.ChunkedArray, gaps: set[str]) -
             text, found = pc.if_else(is_gap, None, text), {*found, gap}
     if decimal == ",":  # A point is then no decimal mark, so it must make the reading fail.
         text = pc.replace_substring(pc.replace_substring(text, ".", "?"), ",", ".")
+    if not decimal and not "".join(filled).replace("-", "").isdigit():
+        if not has_points or not pc.all(pc.match_substring(text, ".")).as_py():
+            return None
+        decimal = "."
     try:
-        values = text.cast("float64" if decimal else "int64").to_numpy()
+        values = np.require(text.cast("float64" if decimal else "int64").to_numpy(), None, "W")
     except pa.ArrowInvalid:
         return None
     if not decimal and _has_codes(text):
         return None
-    return Column.of_numbers(
-        name, lines, np.require(values, None, "W"), gaps=found, decimal=decimal
-    )
+    return Column.of_numbers(name, lines, values, gaps=found, decimal=decimal)
 
 
 def _has_codes(text: pa.ChunkedArray) -> bool:

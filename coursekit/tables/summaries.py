@@ -104,6 +104,8 @@ def _is_average(figure: float, values: np.ndarray) -> bool:
 
 def _is_summary(figure: float, values: np.ndarray) -> bool:
     """A stricter test, for a row that no label calls a summary."""
+    if np.count_nonzero(values == figure) > max(2, len(values) / 50):
+        return False  # A common value, such as 0, may lie at the mean and still be data.
     sd = values.std(ddof=1)
     return _is_sum(figure, values) or min(abs(figure - values.mean()), abs(figure - sd)) < sd / 100
 

@@ -239,3 +239,18 @@ def test_empty_styled_cells_cost_nothing(tmp_path):
     tracemalloc.stop()
     same(found, DATA)
     assert peak < 5e6
+
+
+@pytest.mark.parametrize("last", ["0,0", "3,3"])
+def test_a_last_row_of_common_values_is_not_taken_for_the_means(read, last):
+    middle = int(last[0])
+    rows = [f"{middle + k},{middle - k}" for k in [-2, -1, 0, 1, 2] * 8]
+    assert len(read(["x,y", *rows, last])) == 41
+
+
+def test_three_decimals_throughout(read):
+    lines = ["x,y", *(f"{k}.250,{k}" for k in range(30, 0, -1))]
+    assert read(lines).x[0] == 30.25
+    assert read(lines, decimal=",").x[0] == read([*lines, '1.000,"0,5"']).x[0] == 30250
+    with pytest.raises(InputError, match=r"Line 2 has '30\.250'.*decimal="):
+        read([*lines, "992,3"])
