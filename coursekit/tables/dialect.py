@@ -99,7 +99,9 @@ def _rows(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
 
 def _require_no_stray_quote(text: bytes, columns: list[pa.ChunkedArray], separator: str) -> None:
     """Look at each row that runs over several lines."""
-    spans = sum(pc.count_substring(cells, "\n").fill_null(0).to_numpy() for cells in columns) + 1
+    spans = np.ones(len(columns[0]), int)
+    for cells in columns:
+        spans += pc.count_substring(cells, "\n").fill_null(0).to_numpy()
     lines, ends = text.splitlines(keepends=True), np.cumsum(spans)
     for row in np.flatnonzero(spans > 1):
         if _is_stray([*map(bytes.decode, lines[ends[row] - spans[row] : ends[row]])], separator):
