@@ -51,9 +51,7 @@ class NewtonShortcut(Shortcut):
 
     def shifts(self, batch: Batch) -> Array:
         if not (isinstance(batch, LeftOut) and leaves_few_out(batch)):
-            # Only a bootstrap has refits enough to repay working out the third derivatives.
-            bend = isinstance(batch, Drawn) and self.full.rank <= 20
-            return self.converge(batch.counts, *self.first_step(batch.counts, bend), wait=0)
+            return self.converge(batch.counts, *self.first_step(batch), wait=0)
         shifts, unsure = np.zeros((len(batch), self.full.rank)), np.arange(len(batch))
         for order in (2, 3):
             if len(unsure) and self.repays(order, batch):
@@ -76,10 +74,15 @@ class NewtonShortcut(Shortcut):
         rank, splits = self.full.rank, batch.n * len(batch) / len(batch.rows)
         return rank <= MOST_COLUMNS[order] and max(rank**order, 800) <= 8 * splits
 
-    def first_step(self, counts: Array, bend: bool) -> tuple[Array, Array]:
+    def first_step(self, batch: Batch) -> tuple[Array, Array]:
         """The step and the inverse information at δ = 0, where refits share their means."""
-        inverse = invert(self.grams(counts * self.full.weights))
-        step = np.matvec(inverse, combine(counts, self.scores))
+        if isinstance(batch, LeftOut) and self.Q.size > CELLS // 8:  # Pass over the test rows only.
+            inverse = self.inverse_without(batch)
+        else:
+            inverse = invert(self.grams(batch.counts * self.full.weights))
+        step = np.matvec(inverse, combine(batch.counts, self.scores))
+        # Only a bootstrap has refits enough to repay working out the third derivatives.
+        bend = isinstance(batch, Drawn) and self.full.rank <= 20
         return step - self.expansion.bend(step) if bend else step, inverse
 
     def inverse_without(self, batch: LeftOut) -> Array:

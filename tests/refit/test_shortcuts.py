@@ -125,6 +125,23 @@ def test_leave_p_out_and_longley():
         assert_allclose(fast.predictions, plain.predictions, rtol=1e-11)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        ck.Logit("I(k > 1) ~ a + b + rare"),
+        ck.Logit("cbind(k, m - k) ~ a + b"),
+        ck.Poisson("k ~ a + b + offset(log(m))"),
+    ],
+)
+def test_folds_of_a_long_table(model):
+    rng, n = np.random.default_rng(0), 12_000
+    data = pd.DataFrame({"a": rng.normal(size=n), "b": rng.lognormal(size=n)})
+    data = data.assign(m=rng.integers(1, 9, n), rare=np.arange(n) < 3)
+    data["k"] = rng.binomial(data.m, 1 / (1 + np.exp(-data.a)))
+    data.loc[:2, ["k", "m"]] = [[0, 4], [3, 4], [0, 4]]
+    assert_engines_agree(lambda **how: ck.cross_validate(model, data, **how).predictions)
+
+
 def test_logistic_leave_one_out_on_a_long_table():
     data, model = ck.datasets.load("fraud_simulated"), ck.Logit("status ~ log(index)", "fraud")
     predicted = ck.cross_validate(model, data, ck.LeaveOneOut()).predictions["predicted"]
