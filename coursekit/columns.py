@@ -1,5 +1,6 @@
 """A column as the library uses it: numbers, labels, or the classes of an outcome."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Self
@@ -72,10 +73,9 @@ def named_column(data: pd.DataFrame, name: str) -> pd.Series:
     """The one column called `name`."""
     if not isinstance(name, str | int):
         raise InputError(f"Give the name of a column; got a {type(name).__name__}.")
-    if name not in data.columns:
+    if (column := data.get(name)) is None:
         require_choice("column", name, list(data.columns))
-    column = data[name]
-    if column.ndim > 1:
+    if isinstance(column, pd.DataFrame):
         raise InputError(f"More than one column is called {name!r}. Rename one of them.")
     return column
 
@@ -155,6 +155,16 @@ def as_labels(values: pd.Series) -> pd.Categorical:
 @lru_cache(maxsize=32, typed=True)  # On a small sample, making one takes longer than the fit.
 def _with_levels(*levels: Any) -> pd.CategoricalDtype:
     return pd.CategoricalDtype(list(levels))
+
+
+def index_of(names: Iterable[str]) -> pd.Index:
+    """Labels for a table of results. On a small sample, making them anew is much of the work."""
+    return _index(*names).copy()
+
+
+@lru_cache(maxsize=64, typed=True)
+def _index(*names: str) -> pd.Index:
+    return pd.Index(names)
 
 
 def is_missing(column: Column) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursekit.columns import index_of
 from coursekit.docstrings import documented
 from coursekit.errors import (
     InputError,
@@ -249,7 +250,8 @@ def cross_validate(
     for metric in chosen:
         cautions += where_undefined(metric, scores[metric.name], held_out)
     warn(*cautions)
-    series = pd.Series([scores[m.name] for m in chosen], [m.name for m in chosen], name="score")
+    names = [m.name for m in chosen]
+    series = pd.Series([scores[name] for name in names], index_of(names), name="score")
     interval = ErrorInterval(held_out, model, engine, n_jobs, ignores_order(cv))
     return CrossValidation(model, chosen, series, held_out, cautions, interval)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from coursekit.columns import index_of
 from coursekit.diagnostics.hypothesis import HypothesisTest
 from coursekit.diagnostics.pictures import Scatter, largest
 from coursekit.errors import InputError, NotEstimable, require_choice
@@ -83,7 +84,8 @@ class Diagnosis(Report):
             [np.nan] * 3 if isinstance(test, str) else [test.statistic, test.df, test.pvalue]
             for test in self.results.values()
         ]
-        return pd.DataFrame(rows, list(self.results), ["statistic", "df", "pvalue"], dtype=float)
+        columns = index_of(["statistic", "df", "pvalue"])
+        return pd.DataFrame(rows, index_of(self.results), columns, dtype=float)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -144,7 +146,7 @@ class Diagnosis(Report):
 
     def by_row(self, columns: dict[str, Array]) -> pd.DataFrame:
         values = np.array(list(columns.values())).T
-        return pd.DataFrame(values, self.fitted.sample.index, list(columns), copy=False)
+        return pd.DataFrame(values, self.fitted.sample.index, index_of(columns), copy=False)
 
     def coefficient_changes(self, pull: Array) -> pd.DataFrame:
         """(XᵀWX)⁻¹ xᵢ pullᵢ for every row, over the root of the diagonal of (XᵀWX)⁻¹."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coursekit.columns import index_of
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_level
 from coursekit.metrics.confusion import Confusion, confusion_at
@@ -125,7 +126,8 @@ def roc_curve(observed: Any, probability: Any, event: object = None) -> RocCurve
     y, scores = paired(observed, probability, True, event)
     cutoffs, counts = _sweep(y, scores)
     false_alarms, recall = 1 - counts.specificity, counts.recall
-    table = pd.DataFrame({"cutoff": cutoffs, "false_positive_rate": false_alarms, "recall": recall})
+    names = index_of(["cutoff", "false_positive_rate", "recall"])
+    table = pd.DataFrame(np.array([cutoffs, false_alarms, recall]).T, columns=names, copy=False)
     return RocCurve(table, float(np.trapezoid(recall, false_alarms)), y.copy(), scores.copy())
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import label_codes, row_labels
+from coursekit.columns import index_of, label_codes, row_labels
 from coursekit.errors import listing, warn
 from coursekit.models.equation import Equation, Ties, times
 from coursekit.models.formula_model import FittedFormula
@@ -77,11 +77,11 @@ class FittedLinear(FittedFormula):
 
     @property
     def coef(self) -> pd.Series:
-        return pd.Series(self.estimates, self.design.names, name="coef")
+        return pd.Series(self.estimates, index_of(self.design.names), name="coef")
 
     @property
     def se(self) -> pd.Series:
-        return pd.Series(self.standard_errors, self.design.names, name="se")
+        return pd.Series(self.standard_errors, index_of(self.design.names), name="se")
 
     @property
     def cov(self) -> pd.DataFrame:

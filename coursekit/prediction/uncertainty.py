@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from coursekit.columns import Column, require_frame
+from coursekit.columns import Column, index_of, require_frame
 from coursekit.docstrings import documented
 from coursekit.errors import InputError, require_choice, require_count, require_level, warn
 from coursekit.models import OLS, Fitted, Model, Sample, shared_sample
@@ -231,8 +231,8 @@ def prediction_uncertainty(
     fits = f", in {n_refits:,} fits" if n_refits else ""
     return PredictionUncertainty(
         f"{model} on {rows_used(sample)}: {100 * level:g}% intervals by the {method} method{fits}",
-        table=pd.DataFrame(table, new.index, COLUMNS),
-        new=rows.source[predictors] if predictors else rows.source,
+        table=pd.DataFrame(table, new.index, index_of(COLUMNS)),
+        new=_columns_of(rows.source, predictors) if predictors else rows.source,
         method=method,
         level=level,
         spread=spread,
@@ -312,6 +312,12 @@ def _require_within_limit(method: str, refits: int, new_rows: int) -> None:
             f"{refits:,} refits at {new_rows:,} new rows are {refits * new_rows:,} predictions, "
             f"past the limit of {MAX_PREDICTIONS:,}. Use {fewer}, or fewer new rows at a time."
         )
+
+
+def _columns_of(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The same as `table[names]`, which takes longer than a fit to a small sample."""
+    places = np.arange(table.shape[1])
+    return table.take(np.hstack([places[table.columns.get_loc(name)] for name in names]), axis=1)
 
 
 def _shared_columns(model: Model, sample: Sample, new: pd.DataFrame) -> list[str]:

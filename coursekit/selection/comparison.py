@@ -112,11 +112,9 @@ class Comparison(Report):
     def table(self) -> pd.DataFrame:
         """Each score with its SE over folds, and its corrected difference from the best."""
         best = self.best
-        gaps = pd.DataFrame({name: self.difference(name, best) for name in self.score_of}).T
-        table = pd.DataFrame({"score": self.scores, "se": self.standard_errors})
-        return table.join(
-            gaps[["difference", "se", "pvalue"]].rename(columns={"se": "difference_se"})
-        )
+        gap, se, _, _, pvalue = np.transpose([self.difference(k, best) for k in self.score_of])
+        own = {"score": self.scores, "se": self.standard_errors}
+        return pd.DataFrame(own | {"difference": gap, "difference_se": se, "pvalue": pvalue})
 
     def parts(self) -> list[Part]:
         held = self.held_out[self.best]
