@@ -43,7 +43,11 @@ def find_table(sheet: Sheet, options: Options) -> list[Column]:
     if first is None:
         raise InputError("It has a header but no rows of data. Save or export the table again.")
     names = sheet.row(header)
-    columns = sheet.columns(header, _without_notes(sheet, lines[lines >= first], len(names)))
+    lines = _without_notes(sheet, lines[lines >= first], len(names))
+    columns = sheet.columns(header, lines)
+    if again := [line for line in _names_among_figures(columns) if sheet.row(line) == names]:
+        warn(f"Left out line {listing(again)}: the header again, as where files were joined.")
+        columns = sheet.columns(header, np.setdiff1d(lines, again))
     unnamed = {"", *(f"column_{j}" for j, name in enumerate(names, 1) if not name)}
     columns = [c for c in columns if not (c.name in unnamed and c.is_blank().all())]
     for name in options.text_columns:
@@ -135,6 +139,15 @@ def _require_names(line: int, top: dict[int, Row], typed: list[int], options: Op
                 f"Line {below} has {listing(units, 3)} where numbers belong, like a second header. "
                 f"Delete one of the two. Or pass header={below}, or skip={below} if it holds units."
             )
+
+
+def _names_among_figures(columns: list[Column]) -> np.ndarray:
+    """The lines on which a column of figures has its own name. Among labels, that may be data."""
+    for column in columns:
+        name = column.name
+        if name and name in column.cells and not is_figure(name) and column.is_mostly(is_figure):
+            return column.lines[column.per_row([cell == name for cell in column.cells], bool)]
+    return np.array([], int)
 
 
 def _without_notes(sheet: Sheet, lines: np.ndarray, width: int) -> np.ndarray:

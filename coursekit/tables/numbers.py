@@ -22,7 +22,7 @@ _FRACTION = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d+([.,])\d+")  # 1.250 pro
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     grouped = rf"[1-9]\d{{0,2}}(?:[{thousands}' ]\d{{3}})+"
-    in_lakhs = r"[1-9]\d?(?:,\d\d)+,\d{3}"
+    in_lakhs = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
     size = rf"(?:(?:\d+|{grouped}|{in_lakhs})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?"
     amount = rf"(?:{_CURRENCY} ?)?{size}(?: ?(?:{UNIT.pattern}))?"
     negative = rf"{_CURRENCY} ?-{size}|\({amount}\)|{amount}(?<![.,])-"

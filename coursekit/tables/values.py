@@ -86,8 +86,10 @@ def _fits(column: Column, is_missing: np.ndarray, kind: str) -> bool:
         cell = column.cells[odd[0]]
         cause = f"{column.where(cell)}, which is not a {kind} like most of that column."
         remedy = f"Correct it, or pass missing=[{cell[:60]!r}] or text={column.name!r}."
-        if is_missing[0] and is_filled[0]:
+        if (row := np.argmax(is_missing & is_filled)) == 0:
             remedy += f" If that line holds units, pass skip={column.lines[0]}."
+        elif column.lines[row] > column.lines[row - 1] + 1:
+            remedy = f"If another table starts there, move it to a file of its own. {remedy}"
         if len(odd) <= max(1, rows / 20):
             raise InputError(f"{cause} {remedy}")
         warn(f"{cause} The whole column is read as text. {remedy}")

@@ -61,6 +61,28 @@ def test_a_note_has_words_where_numbers_belong(read):
         same(read([*LINES, "Source: Eurostat, 2024, page 3"]), DATA)
 
 
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_joined_files_give_the_clean_table(read, mark):
+    with pytest.warns(StatisticalWarning, match="Left out line 6, 11: the header again"):
+        same(read([*LINES[:5], mark + LINES[0], *LINES[5:9], mark + LINES[0], *LINES[9:]]), DATA)
+
+
+def test_labels_that_spell_the_header_are_data(read):
+    assert len(read(["A,B", "B,A", "A,B", "B,A"])) == 3
+
+
+def test_a_second_table_is_named_as_the_cause(read):
+    with pytest.raises(InputError, match=r"Line 15 .*If another table starts there"):
+        read([*LINES, "", "h,u,v", *LINES[1:]])
+
+
+def test_commas_between_lakhs_are_never_decimal_marks(read):
+    cells = ['"1,23,456"', '"12,345"', '"13,345"']
+    assert values(read, cells) == [123_456, 12_345, 13_345]
+    with pytest.raises(InputError, match="Line 2 has '1,23,456'"):
+        values(read, ['"1,23,456"', '"2,5"', '"3,5"'], decimal=",")
+
+
 def test_a_dash_for_no_cents_is_no_minus_sign(read):
     with pytest.raises(InputError, match="Line 2 has '20,-'"):
         values(read, ['"20,-"', "3", "4"])
