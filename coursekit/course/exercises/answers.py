@@ -97,7 +97,10 @@ def resemblance(value: Any, right: Any) -> str:
     if right.size > 2 and found.any() and close(ratios, np.full(right.shape, ratios.flat[0])):
         return "Every value is off by the same factor."
     if close(found, right, rtol=0.01):
-        return "Nearly: within 1%. Look for rounding on the way, or a divisor that is one out."
+        return (
+            "Nearly: within 1%. That can come from rounding on the way, a divisor that is one out, "
+            "or a missing step that matters little for these data."
+        )
     return ""
 
 

@@ -84,18 +84,24 @@ class StandIn:
         if isinstance(wrong, Refused):
             return str(wrong)
         again = f"In the notebook, after its check, `{name}(*exercise.arguments)` repeats the call."
-        for call, right in examples.items():
-            reply = self.ask({"name": name, "example": call})
-            theirs = str(reply.get("shown", "an error"))[:300]
-            if isinstance(wrong, Raised):
-                if "raised" in reply:
+        if isinstance(wrong, Raised):
+            for call, right in examples.items():
+                if "raised" in self.ask({"name": name, "example": call}):
                     return f"{wrong}\nThis call fails too. It should give {right}.\n    {call}"
-            elif theirs != right:
+            return f"{wrong}\n{again}"
+        if not examples:
+            return str(wrong)
+        passes = f"\nIt works on the small cases tried, and fails on the check's. {again}"
+        return f"{wrong}{self.failed_example() or passes}"
+
+    def failed_example(self) -> str:
+        """Lines that show the first example which the function gets wrong, if there is one."""
+        for call, right in self.question.examples.items():
+            reply = self.ask({"name": self.question.name, "example": call})
+            if (theirs := str(reply.get("shown", "an error"))[:300]) != right:
                 label = "One right result" if "default_rng" in call else "It should give"
-                return f"{wrong}\nTry this:\n    {call}\n{label}: {right}\nYours gives: {theirs}"
-        if examples and not isinstance(wrong, Raised):
-            return f"{wrong}\nIt works on small cases, and fails on the check's. {again}"
-        return f"{wrong}\n{again}" if isinstance(wrong, Raised) else str(wrong)
+                return f"\nTry this:\n    {call}\n{label}: {right}\nYours gives: {theirs}"
+        return ""
 
     def _reply(self, call: dict[str, Any], forbid: list[str]) -> dict[str, Any]:
         self.arguments = call["args"]

@@ -155,7 +155,8 @@ class Judge:
         if mistake is None and self.checks.format > 1:  # Version 1 made neither demand.
             answer.require_working_examples()
             answer.require_use_of_rng()
-        return _named(question, mistake)
+        # Another slip can give a known mistake's result, so its hint does not stand alone.
+        return _named(question, mistake, answer.failed_example() if mistake else "")
 
     def _checked(self, question: Question, answer: object) -> str | None:
         step = [str(self.step)] if self.step else []
@@ -193,10 +194,10 @@ def within(namespace: dict[str, Any]) -> Ask:
     return lambda request: student.reply(namespace, pickle.loads(cloudpickle.dumps(request)))
 
 
-def _named(question: Question, mistake: str | None) -> Verdict:
+def _named(question: Question, mistake: str | None, example: str = "") -> Verdict:
     if mistake is None:
         return Verdict("right")
-    return Verdict("wrong", question.hints.get(mistake, UNRECOGNISED), mistake)
+    return Verdict("wrong", question.hints.get(mistake, UNRECOGNISED) + example, mistake)
 
 
 def _on_choice(question: Question, answer: object) -> Verdict:

@@ -210,3 +210,17 @@ def test_the_notebook_names_a_slip_that_is_easily_missed(number, name, old, new,
     with rehearsing(read(number)):
         one = Student(read(number), packed.checks(), "s1")
         assert hint in one.verdict(problem(number, name), solution.replace(old, new)).message
+
+
+@pytest.mark.parametrize(
+    ("number", "name", "old", "new"),
+    [
+        (9, "one_se_choice", ".std(ddof=1) / np.sqrt(len(errors))", ".std(ddof=1)"),  # a known one
+        (12, "ridge_slopes", "X.std(axis=0)", "X.std()"),
+    ],
+)
+def test_a_wrong_function_is_shown_a_case_that_it_gets_wrong(number, name, old, new):
+    code = problem(number, name).solution.replace(old, new)
+    message = student(number).verdict(problem(number, name), code).message
+    right, theirs = re.search(r"It should give: (.+)\nYours gives: (.+)", message).groups()
+    assert right != theirs
