@@ -25,7 +25,8 @@ def cell_times():
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.xml"
         options = f"--junitxml={report}", "-o", "junit_duration_report=call"
-        total = wall_time("-m", "pytest", "-n0", "chapters", *options)
+        chapters = sorted(Path("chapters").glob("*.md"))
+        total = wall_time("-m", "pytest", "-n0", *chapters, *options)
         cells = defaultdict(list)
         for case in ElementTree.parse(report).iter("testcase"):
             cells[case.get("classname").split(".")[1]].append(float(case.get("time")))
