@@ -7,9 +7,13 @@ With `--rerun`, each cell of a chapter then runs again, and must show what it sh
 import os
 import re
 from collections import defaultdict
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from jupyter_client import KernelManager
 from nbval.plugin import IPyNbCell, IPyNbFile, find_metadata_tags
 
 # Set before NumPy loads, and inherited by the kernels.
@@ -99,7 +103,13 @@ class Notebook(IPyNbFile):
         )
 
     def setup(self):
-        super().setup()
+        from coursekit.course.kernel import private_channels
+
+        stack = ExitStack()
+        self.addfinalizer(stack.close)
+        manager = partial(KernelManager, **stack.enter_context(private_channels()))
+        with patch("nbval.kernel.KernelManager", manager):  # nbval has no option for this.
+            super().setup()
         self.kernel.await_reply(self.kernel.execute_cell_input(PREPARE_KERNEL), timeout=60)
 
 

@@ -22,6 +22,7 @@ CELLS = {
     "play(lambda n=1: 1 / (n - 3), n=[1, 2, 3])": "FAILED",
     "play(lambda n=1: numpy.log(n), n=(0, 3, 1))": "FAILED",
     "import os\nassert os.environ['COURSEKIT_OFFLINE'] == '1'": "PASSED",
+    "assert os.name == 'nt' or get_ipython().kernel.parent.transport == 'ipc'": "PASSED",
 }
 
 

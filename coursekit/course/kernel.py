@@ -3,7 +3,10 @@
 import asyncio
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -28,11 +31,39 @@ class CellFailed(Exception):
 
 def run(notebook: NotebookNode, folder: Path, **variables: str) -> None:
     """Fill in the notebook's outputs. It runs in `folder`, with these environment variables."""
+    with private_channels() as channels:
+        # With no folder of kernels to search, the kernel is this very Python.
+        this_python = KernelSpecManager(kernel_dirs=[])
+        manager = AsyncKernelManager(kernel_spec_manager=this_python, **channels)
+        _execute(notebook, manager, folder, _environment() | variables)
+    # A widget needs a live kernel. In Jupyter, tqdm draws one in spite of TQDM_DISABLE.
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
+
+
+@contextmanager
+def private_channels() -> Iterator[dict[str, str]]:
+    """Settings that make a kernel listen on files of its own. On Windows it must use TCP ports.
+
+    Jupyter picks free ports a second before the kernel binds them. Meanwhile another program can
+    take one, and then the kernel dies.
+    """
+    if os.name == "nt":
+        yield {}
+    else:
+        # Not in TMPDIR, which can be long: a socket's path holds only about 100 bytes.
+        with TemporaryDirectory(prefix="coursekit-", dir="/tmp") as folder:
+            yield {"transport": "ipc", "ip": str(Path(folder, "kernel"))}
+
+
+def _execute(
+    notebook: NotebookNode, manager: AsyncKernelManager, folder: Path, environment: dict[str, str]
+) -> None:
     started: list[int] = []
     client = NotebookClient(
         notebook,
-        # With no folder of kernels to search, the kernel is this very Python.
-        AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[])),
+        manager,
         timeout=SECONDS_PER_CELL,
         coalesce_streams=True,
         record_timing=False,
@@ -42,7 +73,6 @@ def run(notebook: NotebookNode, folder: Path, **variables: str) -> None:
     try:
         # ZeroMQ cannot work with the event loop that Windows has by default.
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
-            environment = _environment() | variables
             runner.run(client.async_execute(cleanup_kc=True, cwd=folder, env=environment))
     except CellExecutionError as error:
         within = re.search(r"Cell In\[\d+\], line (\d+)", COLOURS.sub("", error.traceback))
@@ -52,10 +82,6 @@ def run(notebook: NotebookNode, folder: Path, **variables: str) -> None:
         raise CellFailed(f"The cell ran for over {SECONDS_PER_CELL} s", started[-1]) from None
     except DeadKernelError:
         raise CellFailed("Python died, perhaps for lack of memory", started[-1]) from None
-    # A widget needs a live kernel. In Jupyter, tqdm draws one in spite of TQDM_DISABLE.
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
 
 
 def _environment() -> dict[str, str]:

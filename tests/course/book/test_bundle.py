@@ -1,6 +1,7 @@
 """An instructor's path: edit a master, build, release an edition; then a student starts from it."""
 
 import contextlib
+import json
 import os
 import shutil
 import subprocess
@@ -16,14 +17,16 @@ from threading import Thread
 import pytest
 
 from coursekit.course.cli import main
+from coursekit.course.kernel import private_channels
 
 CLONE = Path(__file__).parents[3]
 SOLUTION = "total = sum(value for value in values if value is not None) / len(values)"
 RUN_NOTEBOOK = """
-import sys, nbclient, nbformat
+import json, sys, nbclient, nbformat
 from jupyter_client import AsyncKernelManager, kernelspec
-this_python = AsyncKernelManager(kernel_spec_manager=kernelspec.KernelSpecManager(kernel_dirs=[]))
-client = nbclient.NotebookClient(nbformat.read(sys.argv[1], 4), this_python, coalesce_streams=True)
+this_python = kernelspec.KernelSpecManager(kernel_dirs=[])
+manager = AsyncKernelManager(kernel_spec_manager=this_python, **json.loads(sys.argv[2]))
+client = nbclient.NotebookClient(nbformat.read(sys.argv[1], 4), manager, coalesce_streams=True)
 print(client.execute(cleanup_kc=True).cells[-1].outputs[0].text)
 """
 QUESTION = f"""\
@@ -253,8 +256,9 @@ def test_a_downloaded_notebook_installs_its_edition_from_the_site(clone, tmp_pat
         pip = {"PIP_INDEX_URL": f"{address}/index", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
         variables = {name: value for name, value in os.environ.items() if name[:4] != "PIP_"}
         variables |= pip | {"PIP_CONFIG_FILE": os.devnull, "PIP_NO_CACHE_DIR": "1"}
-        command = [python, "-c", RUN_NOTEBOOK, notebook]
-        printed = subprocess.check_output(command, cwd=downloads, env=variables, text=True)
+        with private_channels() as channels:
+            command = [python, "-c", RUN_NOTEBOOK, notebook, json.dumps(channels)]
+            printed = subprocess.check_output(command, cwd=downloads, env=variables, text=True)
         return printed.strip().splitlines()[-1].split()
 
     (downloads := tmp_path / "downloads").mkdir()
